@@ -1,0 +1,30 @@
+"""Turns skeleton recordings into sequences of motion words (actons), without labels."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from acton.corpora.corpus import Corpus
+    from acton.corpora.loading import load_corpus
+    from acton.errors import ActonError
+    from acton.motion.recording import Recording
+    from acton.readers.loading import load
+    from acton.tokenizer import Tokenizer
+
+__all__ = ["ActonError", "Corpus", "Recording", "Tokenizer", "load", "load_corpus"]
+
+_HOMES = {
+    "ActonError": "acton.errors",
+    "Corpus": "acton.corpora.corpus",
+    "Recording": "acton.motion.recording",
+    "Tokenizer": "acton.tokenizer",
+    "load": "acton.readers.loading",
+    "load_corpus": "acton.corpora.loading",
+}
+
+
+def __getattr__(name: str) -> object:
+    # On first use, so that reading a file or printing help does not wait for torch.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'acton' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

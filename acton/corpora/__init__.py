@@ -1,0 +1,1 @@
+"""Collections of recordings with their performers, labels and splits."""

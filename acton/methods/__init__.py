@@ -1,0 +1,1 @@
+"""Ways to turn motion into one vector per frame."""

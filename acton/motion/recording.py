@@ -1,0 +1,60 @@
+"""The one type that every reader gives and everything later takes."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from acton.motion.skeleton import Skeleton
+
+
+@dataclass(frozen=True)
+class Source:
+    """What the file held before it was converted. For messages and inspection only."""
+
+    path: str = ""
+    format: str = "array"
+    units: str = "m"
+    up: str = "y"
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Frame i here is frame i of the source file, counted from 0: readers neither drop nor resample frames."""
+
+    name: str
+    positions: np.ndarray
+    """(people, frames, joints, 2 or 3) float32, in metres, Y up, right-handed; NaN where a joint was not tracked."""
+    skeleton: Skeleton
+    fps: float
+    source: Source = field(default_factory=Source)
+
+    @property
+    def people(self) -> int:
+        return int(self.positions.shape[0])
+
+    @property
+    def frames(self) -> int:
+        return int(self.positions.shape[1])
+
+    @property
+    def dims(self) -> int:
+        return int(self.positions.shape[3])
+
+    @property
+    def valid(self) -> np.ndarray:
+        """(people, frames, joints)"""
+        return ~np.isnan(self.positions[..., 0])
+
+    @property
+    def origin(self) -> str:
+        """What to call this recording in an error."""
+        return self.source.path or self.name
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of the motion alone, whatever its name and wherever it came from."""
+        digest = hashlib.sha256(repr((self.positions.shape, self.skeleton, float(self.fps))).encode())
+        digest.update(np.ascontiguousarray(self.positions).data)
+        return digest.hexdigest()

@@ -1,0 +1,35 @@
+"""Joint names, bones, and where the core body lies among them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+CORE_JOINTS = (
+    "head",
+    "left_shoulder", "left_elbow", "left_wrist",
+    "right_shoulder", "right_elbow", "right_wrist",
+    "left_hip", "left_knee", "left_ankle",
+    "right_hip", "right_knee", "right_ankle",
+)  # fmt: skip
+CORE_PARENTS = (1, 7, 1, 2, 10, 4, 5, -1, 7, 8, 7, 10, 11)
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    joints: tuple[str, ...]
+    parents: tuple[int, ...]
+    """-1 for a root, and for a joint whose bone is not known."""
+    core: tuple[tuple[int, ...], ...]
+    """For each of CORE_JOINTS, the joints whose mean it is; empty where this skeleton lacks it."""
+
+    @classmethod
+    def named(cls, joints: Sequence[str], parents: Sequence[int] | None = None) -> "Skeleton":
+        """A skeleton whose core joints go by their own names."""
+        core = tuple((joints.index(name),) if name in joints else () for name in CORE_JOINTS)
+        return cls(tuple(joints), tuple(parents or [-1] * len(joints)), core)
+
+    @property
+    def lacking(self) -> list[str]:
+        return [name for name, sources in zip(CORE_JOINTS, self.core, strict=True) if not sources]
+
+
+CORE = Skeleton.named(CORE_JOINTS, CORE_PARENTS)

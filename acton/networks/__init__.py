@@ -1,0 +1,1 @@
+"""Neural networks, free of any loss or sampling."""

@@ -1,0 +1,91 @@
+"""Typed settings from YAML files and `key=value` words, with one-line errors."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import yaml
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from acton.errors import ActonError, blaming, first_line
+
+Settings = dict[str, Any]
+Config = TypeVar("Config")
+
+
+def from_words(words: Iterable[str]) -> Settings:
+    """["train.steps=5"] -> {"train": {"steps": 5}}"""
+    settings: Settings = {}
+    for word in words:
+        if "=" not in word:
+            raise ActonError(f"{word}: a setting is written key=value.")
+        with blaming(word, yaml.YAMLError, OmegaConfBaseException):
+            settings = merged(settings, cast(Settings, OmegaConf.to_container(OmegaConf.from_dotlist([word]))))
+    return settings
+
+
+def from_yaml(path: Path) -> Settings:
+    with blaming(path, UnicodeDecodeError, OmegaConfBaseException):
+        try:
+            settings = OmegaConf.to_container(OmegaConf.load(path))
+        except yaml.MarkedYAMLError as error:
+            line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+            raise ActonError(f"{line}{error.problem}.") from error
+        except yaml.YAMLError as error:
+            raise ActonError(first_line(error)) from error
+        if not isinstance(settings, dict):
+            raise ActonError("expected `key: value` lines.")
+    return cast(Settings, settings)
+
+
+def merged(*layers: Mapping[str, Any]) -> Settings:
+    """Later layers win; sections merge key by key."""
+    result: Settings = {}
+    for layer in layers:
+        for key, value in layer.items():
+            both_sections = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+            result[key] = merged(result[key], value) if both_sections else value
+    return result
+
+
+def flattened(settings: Mapping[str, Any], prefix: str = "") -> Settings:
+    """{"train": {"steps": 5}} -> {"train.steps": 5}"""
+    flat: Settings = {}
+    for key, value in settings.items():
+        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
+    return flat
+
+
+def nested(settings: Mapping[str, Any]) -> Settings:
+    """{"train.steps": 5} -> {"train": {"steps": 5}}"""
+    layers = []
+    for key, value in settings.items():
+        for part in reversed(str(key).split(".")):
+            value = {part: value}
+        layers.append(value)
+    return merged(*layers)
+
+
+def typed(schema: type[Config], settings: Mapping[str, Any], section: str = "") -> Config:
+    """An instance of the dataclass `schema`. `section` is put in front of the keys that errors name."""
+    for key, value in flattened(settings).items():
+        # OmegaConf would read the environment, and settings end up in MLflow and in saved tokenizers.
+        if "${" in str(value):
+            raise ActonError(f"{section}{key}: ${{...}} is not expanded in settings; write the value itself.")
+    config = OmegaConf.structured(schema)
+    for key, value in settings.items():
+        try:
+            config.merge_with({key: value})
+        except (OmegaConfBaseException, TypeError, ValueError) as error:
+            raise ActonError(f"{section}{getattr(error, 'full_key', None) or key}: {first_line(error)}") from error
+    try:
+        return cast(Config, OmegaConf.to_object(config))
+    except OmegaConfBaseException as error:
+        raise ActonError(f"{section}{error.full_key}: {first_line(error)}") from error
+
+
+def require(condition: object, message: str) -> None:
+    """For the range checks in a config's __post_init__."""
+    if not condition:
+        raise ActonError(message)

@@ -1,0 +1,1 @@
+"""The command line, and sweeps on Ray Tune and MLflow."""
