@@ -1,7 +1,8 @@
 """Joint names, bones, and where the core body lies among them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 CORE_JOINTS = (
     "head",
@@ -26,6 +27,10 @@ class Skeleton:
         """A skeleton whose core joints go by their own names."""
         core = tuple((joints.index(name),) if name in joints else () for name in CORE_JOINTS)
         return cls(tuple(joints), tuple(parents or [-1] * len(joints)), core)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Skeleton":
+        return cls(tuple(stored["joints"]), tuple(stored["parents"]), tuple(map(tuple, stored["core"])))
 
     @property
     def lacking(self) -> list[str]:

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+SWEEP ?= default
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+# `mlflow ui` is not our entry point, so it has to be told here.
+export MLFLOW_DISABLE_TELEMETRY := true
+export MLFLOW_MODEL_CATALOG_URI :=
+export MLFLOW_DISABLE_AGENT_HINT := true
+# Read by the shell from the environment, so that a path with spaces or quotes stays one word.
+export DATA
+
+.PHONY: help install sweep ui test lint bench
+
+help: ## list these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
+
+install: $(INSTALLED) ## .venv with the project and its tools
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+sweep: install ## run an experiment: [SWEEP=name] [DATA=path] [ARGS="key=value ..."]
+	@set -f; $(BIN)/acton sweep $(SWEEP) $${DATA:+"data=$$DATA"} $(ARGS)
+
+ui: install ## browse the runs at http://127.0.0.1:5000
+	MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false $(BIN)/mlflow ui --workers 1 $(ARGS)
+
+test: install ## run the tests
+	$(BIN)/pytest $(ARGS)
+
+lint: install ## ruff, mypy and the import contracts
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: install ## speed and memory, as ratios within one run: [ARGS="job ..."]
+	$(BIN)/python -m benchmarks $(ARGS)

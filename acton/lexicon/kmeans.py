@@ -1,0 +1,102 @@
+"""K-means for many K at once, with faiss.
+
+Clustering happens in a principal subspace, and each K starts from a smaller one on a fixed ladder, so the
+centroids for a K are the same whichever other sizes are asked for.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+
+KEPT_VARIANCE = 0.97
+MOST_DIMENSIONS = 96
+SAMPLE_FRAMES = 8192
+"""Enough to find the subspace and to choose new centroids."""
+FRAMES_PER_CENTROID = 400
+"""Iterations run on a sample this large; the final centroids are means over every frame."""
+ITERATIONS = 10
+SEED_CANDIDATES = 256
+
+
+def cluster(features: np.ndarray, sizes: Sequence[int], seed: int, device: torch.device) -> dict[int, np.ndarray]:
+    """(frames, width) float32 -> for each size, (size, width) centroids."""
+    import faiss
+
+    faiss.omp_set_num_threads(torch.get_num_threads())
+    order = np.random.default_rng(seed).permutation(len(features))
+    points = _in_principal_subspace(features, order[:SAMPLE_FRAMES])[order]
+    index = faiss.IndexFlatL2(points.shape[1])
+    if device.type == "cuda" and faiss.get_num_gpus():
+        resources = faiss.StandardGpuResources()
+        resources.setTempMemory(256 << 20)  # the default takes gigabytes, on a card that trials may share
+        index = faiss.index_cpu_to_gpu(resources, device.index or 0, index)
+
+    def grow(centroids: np.ndarray, size: int) -> np.ndarray:
+        start = _with_more_centroids(centroids, size, points[: max(SAMPLE_FRAMES, 20 * size)], seed)
+        sample = points[: max(SAMPLE_FRAMES, FRAMES_PER_CENTROID * size)]
+        lloyd = faiss.Clustering(points.shape[1], size)
+        lloyd.niter, lloyd.min_points_per_centroid, lloyd.max_points_per_centroid = ITERATIONS, 1, len(sample)
+        faiss.copy_array_to_vector(start.ravel(), lloyd.centroids)
+        index.reset()
+        lloyd.train(sample, index)
+        return faiss.vector_to_array(lloyd.centroids).reshape(size, -1)
+
+    def in_full_space(centroids: np.ndarray) -> np.ndarray:
+        index.reset()
+        index.add(centroids)
+        members = index.search(points, 1)[1][:, 0]
+        counts = np.bincount(members, minlength=len(centroids)).astype(np.float32)
+        shares = csr_array((1 / counts[members], (members, order)), (len(centroids), len(features)))
+        means = shares.tocsc() @ features
+        means[counts == 0] = means[counts.argmax()]  # a copy: never nearer than the original, so never used
+        return np.asarray(means)
+
+    results, centroids, rungs = {}, points[:1], _ladder()
+    rung = next(rungs)
+    for size in sorted(set(sizes)):
+        while rung <= size:
+            centroids, rung = grow(centroids, rung), next(rungs)
+        results[size] = in_full_space(centroids if len(centroids) == size else grow(centroids, size))
+    return results
+
+
+def _ladder() -> Iterator[int]:
+    size = 10
+    while True:
+        yield size
+        size += 10 if size < 150 else size // 4
+
+
+def _in_principal_subspace(features: np.ndarray, sample_rows: np.ndarray) -> np.ndarray:
+    sample = features[sample_rows]
+    mean = sample.mean(0)
+    variances, axes = np.linalg.eigh((sample - mean).T @ (sample - mean))
+    kept = np.searchsorted(variances[::-1].cumsum(), KEPT_VARIANCE * variances.sum()) + 1
+    basis = np.ascontiguousarray(axes[:, ::-1][:, : min(max(kept, 32), MOST_DIMENSIONS)])
+    return np.asarray(features @ basis - mean @ basis)
+
+
+def _with_more_centroids(centroids: np.ndarray, size: int, points: np.ndarray, seed: int) -> np.ndarray:
+    """Greedy k-means++: of candidates drawn by squared distance, adds those that lower the inertia most."""
+    rng = np.random.default_rng([seed, size])
+    nearest = squared_distances(centroids, points).min(0)
+    odds = nearest.astype(np.float64) + 1e-30
+    candidates = points[rng.choice(len(points), max(SEED_CANDIDATES, 2 * (size - len(centroids))), p=odds / odds.sum())]
+    gains = np.maximum(nearest - squared_distances(candidates, points), 0)
+    totals, chosen = gains.sum(1), []
+    for _ in range(size - len(centroids)):
+        chosen.append(int(totals.argmax()))
+        taken = np.flatnonzero(gains[chosen[-1]])
+        lost = np.minimum(gains[:, taken], gains[chosen[-1], taken])
+        gains[:, taken] -= lost
+        totals -= lost.sum(1)
+    return np.concatenate([centroids, candidates[chosen]])
+
+
+def squared_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    distances = rows @ (-2 * columns.T)
+    distances += np.einsum("ij,ij->i", columns, columns)
+    distances += np.einsum("ij,ij->i", rows, rows)[:, None]
+    return np.asarray(np.maximum(distances, 0, out=distances))

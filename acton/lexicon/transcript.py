@@ -1,0 +1,38 @@
+"""A recording's actons frame by frame, and as a table of segments."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from acton.motion.runs import run_bounds
+
+NO_ACTON = -1
+COLUMNS = ("name", "start", "end", "acton", "start_seconds", "end_seconds", "person", "distance")
+
+
+@dataclass(frozen=True, eq=False)
+class Transcript:
+    name: str
+    fps: float
+    actons: np.ndarray
+    """(people, source frames); NO_ACTON where the person was not tracked."""
+    squared_distances: np.ndarray
+    """(people, source frames), to the acton's centroid."""
+
+
+def segment_table(transcripts: Iterable[Transcript]) -> pd.DataFrame:
+    """A row per acton instance. `distance` is the root mean square over its frames."""
+    parts = []
+    for transcript in transcripts:
+        for person, (actons, squares) in enumerate(zip(transcript.actons, transcript.squared_distances, strict=True)):
+            starts, ends = run_bounds(actons)
+            distance = np.sqrt(np.add.reduceat(squares, starts, dtype=np.float64) / (ends - starts)).round(4)
+            names, people = np.full(len(starts), transcript.name, object), np.full(len(starts), person)
+            seconds = (starts / transcript.fps).round(4), (ends / transcript.fps).round(4)
+            columns = (names, starts, ends, actons[starts], *seconds, people, distance)
+            parts.append([column[actons[starts] != NO_ACTON] for column in columns])
+    if not parts:
+        return pd.DataFrame(columns=COLUMNS)
+    return pd.DataFrame(dict(zip(COLUMNS, map(np.concatenate, zip(*parts, strict=True)), strict=True)))

@@ -1,0 +1,31 @@
+"""All training motion in one tensor on the device, from which batches are cut."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from acton.networks.packing import to_device
+
+
+class MotionBank:
+    def __init__(self, motions: Sequence[np.ndarray], device: torch.device) -> None:
+        self.device = device
+        self.poses = torch.from_numpy(np.concatenate(motions)).to(device)
+        """(frames, joints, dims): the stretches end to end."""
+        self.lengths = torch.tensor([len(motion) for motion in motions])
+        self.starts = self.lengths.cumsum(0) - self.lengths
+
+    def draw_crops(self, count: int, frames: int) -> Tensor:
+        """(count, frames, joints, dims): random crops, each from another stretch while there are enough.
+
+        A stretch shorter than a crop is drawn less often, and holds its last pose.
+        """
+        weights = (self.lengths / frames).clamp(max=1)
+        enough = int((self.lengths >= frames).sum()) >= count
+        chosen = torch.multinomial(weights if enough else self.lengths.float(), count, replacement=not enough)
+        lengths = self.lengths[chosen, None]
+        first = (torch.rand(count, 1, dtype=torch.float64) * (lengths - frames + 1).clamp(min=1)).long()
+        rows = self.starts[chosen, None] + torch.minimum(first + torch.arange(frames), lengths - 1)
+        return self.poses[to_device(rows, self.device)]

@@ -1,0 +1,29 @@
+"""Running a method over motion of any length, a bounded piece at a time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+
+from acton.methods.base import Method
+
+BATCH_FRAMES = 4096
+
+
+def encode_in_pieces(method: Method, motion: np.ndarray, device: torch.device) -> Iterator[np.ndarray]:
+    """(frames, joints, dims) -> consecutive pieces of (frames, features). Long motion goes in overlapping chunks."""
+    frames, context = len(motion), method.context_frames
+    length = min(method.chunk_frames, frames)
+    starts = [*range(0, frames - length, method.chunk_frames - 2 * context), frames - length]
+    chunks_per_batch, done = max(BATCH_FRAMES // length, 1), 0
+    for first in range(0, len(starts), chunks_per_batch):
+        batch = starts[first : first + chunks_per_batch]
+        with torch.no_grad():
+            chunks = torch.from_numpy(np.stack([motion[start : start + length] for start in batch])).to(device)
+            features = method.encode(chunks).float().cpu().numpy()
+        kept = []
+        for start, chunk in zip(batch, features, strict=True):
+            end = frames if start == starts[-1] else start + length - context
+            kept.append(chunk[done - start : end - start])
+            done = end
+        yield np.concatenate(kept)

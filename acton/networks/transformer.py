@@ -1,0 +1,102 @@
+"""The TAN paper's encoder (section 9): post-norm Transformer layers over flattened poses."""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import leaky_relu_, linear, scaled_dot_product_attention
+
+from acton.networks.dropout import dropout
+from acton.networks.packing import Packing
+from acton.settings import require
+
+
+@dataclass(kw_only=True)
+class TransformerConfig:
+    width: int = 512
+    layers: int = 3
+    heads: int = 8
+    feed_forward: int = 2048
+    dropout: float = 0.1
+
+    def __post_init__(self) -> None:
+        require(
+            min(self.width, self.layers, self.heads, self.feed_forward) > 0, "model.encoder: sizes must be above 0."
+        )
+        require(self.width % (2 * self.heads) == 0, "model.encoder.width must be a multiple of twice the heads.")
+        require(0 <= self.dropout < 1, "model.encoder.dropout must be from 0 to below 1.")
+
+
+class Transformer(nn.Module):
+    """Holds its weights in stock `nn.TransformerEncoderLayer`s, and computes the same function faster."""
+
+    def __init__(self, channels: int, config: TransformerConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.embed = nn.Sequential(nn.Linear(channels, 128), nn.Linear(128, config.width))
+        self.layers = nn.ModuleList(
+            nn.TransformerEncoderLayer(config.width, config.heads, config.feed_forward) for _ in range(config.layers)
+        )
+
+    def forward(self, frames: Tensor) -> Tensor:
+        """Sequences of one length: (sequences, time, channels) -> (sequences, time, width)"""
+        x = self._embedded(frames, self._position_codes(frames.shape[1], frames.device))
+        for layer in self.layers:
+            x = self._finish(layer, x, self._attend(self._project(layer, x), None))
+        return x
+
+    def packed(self, frames: Tensor, packing: Packing, wanted: Tensor) -> Tensor:
+        """Sequences end to end: (rows, channels) -> (len(wanted), width), the features of the rows `wanted`."""
+        codes = self._position_codes(packing.key_biases[-1].shape[-1], frames.device)
+        x = self._embedded(frames, codes[packing.positions])
+        for layer in self.layers:
+            groups = zip(packing.pad(self._project(layer, x)), packing.key_biases, strict=True)
+            attended = torch.cat([self._attend(group, bias).flatten(0, 1) for group, bias in groups])
+            slots = packing.slot_of_row
+            if layer is self.layers[-1]:  # from here on, no row looks at another
+                x, slots = x.index_select(0, wanted), slots[wanted]
+            x = self._finish(layer, x, attended.index_select(0, slots))
+        return x
+
+    @property
+    def _dropout(self) -> float:
+        return self.config.dropout if self.training else 0.0
+
+    def _position_codes(self, length: int, device: torch.device) -> Tensor:
+        width = self.config.width
+        angle = torch.arange(length, device=device)[:, None] * 1e4 ** -(
+            torch.arange(0, width, 2, device=device) / width
+        )
+        return torch.stack([angle.sin(), angle.cos()], -1).flatten(1)
+
+    def _embedded(self, frames: Tensor, position_codes: Tensor) -> Tensor:
+        # Coordinates need float32: bfloat16 would round a position 2 m away to the centimetre.
+        with torch.autocast(frames.device.type, enabled=False):
+            hidden = self.embed[0](frames)
+        x = self.embed[1](hidden)
+        return torch.add(position_codes.to(x.dtype), x, alpha=math.sqrt(self.config.width))
+
+    @staticmethod
+    def _project(layer: nn.Module, x: Tensor) -> Tensor:
+        return linear(x, layer.get_parameter("self_attn.in_proj_weight"), layer.get_parameter("self_attn.in_proj_bias"))
+
+    def _attend(self, projected: Tensor, key_bias: Tensor | None) -> Tensor:
+        """(sequences, time, 3 * width) -> (sequences, time, width)"""
+        heads = projected.unflatten(2, (3, self.config.heads, -1)).permute(2, 0, 3, 1, 4)
+        bias = None if key_bias is None else key_bias.to(projected.dtype)
+        if projected.is_cuda or bias is None or not self._dropout:
+            query, key, value = heads.unbind()
+            attended = scaled_dot_product_attention(query, key, value, bias, self._dropout)
+        else:  # the CPU's fused kernel has no dropout, and its fallback is slow
+            query, key, value = heads.contiguous().unbind()
+            logits = torch.add(bias, query @ key.mT, alpha=query.shape[-1] ** -0.5)
+            attended = dropout(logits.softmax(-1), self._dropout) @ value
+        return attended.transpose(1, 2).flatten(2)
+
+    def _finish(self, layer: nn.Module, x: Tensor, attended: Tensor) -> Tensor:
+        assert isinstance(layer, nn.TransformerEncoderLayer)
+        x = layer.norm1(x + dropout(layer.self_attn.out_proj(attended), self._dropout))
+        # ReLU, by the name whose backward pass is three times faster in bfloat16.
+        hidden = dropout(leaky_relu_(layer.linear1(x), 0.0), self._dropout)
+        return layer.norm2(x + dropout(layer.linear2(hidden), self._dropout))

@@ -1,0 +1,42 @@
+"""AIST++ keypoints: pickles, opened so that they can hold arrays and nothing else."""
+
+import pickle
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from acton.errors import ActonError
+from acton.readers.raw import RawMotion
+
+JOINTS = (
+    "head", "left_eye", "right_eye", "left_ear", "right_ear",
+    "left_shoulder", "right_shoulder", "left_elbow", "right_elbow", "left_wrist", "right_wrist",
+    "left_hip", "right_hip", "left_knee", "right_knee", "left_ankle", "right_ankle",
+)  # fmt: skip
+PARENTS = (5, 0, 0, 1, 2, 11, 12, 5, 6, 7, 8, -1, 11, 11, 12, 13, 14)
+FAILED_RECONSTRUCTION_CM = 500
+
+
+class _ArraysOnly(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        if module == "numpy" and name in ("ndarray", "dtype"):
+            return getattr(np, name)
+        if module in ("numpy.core.multiarray", "numpy._core.multiarray") and name == "_reconstruct":
+            return super().find_class("numpy._core.multiarray", name)
+        if module in ("numpy.core.numeric", "numpy._core.numeric") and name == "_frombuffer":
+            return super().find_class("numpy._core.numeric", name)
+        raise ActonError(f"this pickle holds {module}.{name}; only arrays are opened.")
+
+
+def read_aistpp(path: Path) -> RawMotion:
+    with path.open("rb") as file:
+        try:
+            stored = _ArraysOnly(file).load()
+        except (pickle.UnpicklingError, EOFError, ValueError, TypeError, IndexError, KeyError) as error:
+            raise ActonError("not a whole pickle.") from error
+    keypoints = stored.get("keypoints3d_optim") if isinstance(stored, dict) else None
+    if not isinstance(keypoints, np.ndarray) or keypoints.shape[1:] != (17, 3) or keypoints.dtype.kind != "f":
+        raise ActonError("expected AIST++ keypoints: a dict whose keypoints3d_optim is (frames, 17, 3).")
+    failed = (np.abs(keypoints) >= FAILED_RECONSTRUCTION_CM).any((1, 2), keepdims=True)
+    return RawMotion(np.where(failed, np.nan, keypoints)[None], "aistpp", JOINTS, PARENTS, fps=60, units="cm", up="y")

@@ -1,0 +1,65 @@
+"""Everything that decides what a fit gives, checked and with its size's preset filled in."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal
+
+import torch
+
+from acton.lexicon.config import LexiconConfig
+from acton.methods.base import Method
+from acton.methods.registry import find_method
+from acton.motion.body import Body
+from acton.motion.recording import Recording
+from acton.settings import Settings, merged, nested, require, typed
+from acton.training.loop import TrainConfig
+
+Size = Literal["tiny", "small", "paper"]
+
+
+@dataclass(kw_only=True)
+class Recipe:
+    method: str = "tan"
+    """A built-in name, or `module:Class`."""
+    size: Size = "small"
+    seed: int = 0
+    body: Literal["core", "all"] = "core"
+    """The 13 joints that every skeleton has, at a standard size; or all of the corpus's joints, in metres."""
+    rate: float | None = 30.0
+    """Frames per second that the model sees; null for the corpus's own."""
+    dims: Literal[2, 3] | None = None
+    """2 drops the depth of 3D recordings; null for the corpus's own."""
+    model: dict[str, Any] = field(default_factory=dict)
+    """The method's Config."""
+    train: TrainConfig = field(default_factory=TrainConfig)
+    lexicon: LexiconConfig = field(default_factory=LexiconConfig)
+
+    def __post_init__(self) -> None:
+        require(0 <= self.seed < 2**31, "seed must be from 0 to 2147483647.")
+        require(self.rate is None or 1 <= self.rate <= 1000, "rate must be from 1 to 1000 frames per second.")
+
+    @classmethod
+    def resolve(cls, settings: Mapping[str, Any]) -> "Recipe":
+        """`settings` may be nested, or have dotted keys."""
+        asked = typed(cls, nested(settings))
+        recipe = typed(cls, merged(nested(asked.method_class.presets.get(asked.size, {})), nested(settings)))
+        return replace(recipe, model=asdict(recipe.model_config))
+
+    @property
+    def method_class(self) -> type[Method]:
+        return find_method(self.method)
+
+    @property
+    def model_config(self) -> Any:
+        return typed(self.method_class.Config, self.model, "model.")
+
+    def as_settings(self) -> Settings:
+        return asdict(self)
+
+    def body_for(self, recordings: Sequence[Recording]) -> Body:
+        return Body.fitting(recordings, self.body == "core", self.rate, self.dims)
+
+    def new_method(self, body: Body, device: torch.device) -> Method:
+        with torch.random.fork_rng([]):
+            torch.default_generator.manual_seed(self.seed)
+            return self.method_class(self.model_config, body).to(device).eval()

@@ -1,0 +1,84 @@
+"""The loop that trains every method."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import torch
+
+from acton.errors import ActonError
+from acton.hardware import arithmetic, keep_freed_memory
+from acton.methods.bank import MotionBank
+from acton.methods.base import LearnedMethod
+from acton.settings import require
+
+REPORT_STEPS = 10
+"""Reading the loss makes the host wait for the GPU, so it is read only this often."""
+
+
+@dataclass(kw_only=True)
+class TrainConfig:
+    steps: int = 1000
+    learning_rate: float = 2e-4
+    """The peak: reached linearly over `warmup`, then decayed along a cosine."""
+    warmup: float = 0.1
+    """Share of the steps."""
+    weight_decay: float = 1e-6
+    clip: float = 0.5
+    """The largest gradient norm."""
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+
+    def __post_init__(self) -> None:
+        require(self.steps >= 0, "train.steps can't be negative.")
+        require(self.learning_rate > 0 and self.clip > 0, "train.learning_rate and train.clip must be above 0.")
+        require(0 <= self.warmup <= 1, "train.warmup is a share of the steps, from 0 to 1.")
+        require(self.weight_decay >= 0, "train.weight_decay can't be negative.")
+
+    def rate_at(self, step: int) -> float:
+        warm = round(self.warmup * self.steps)
+        if step < warm:
+            return self.learning_rate * (step + 1) / warm
+        return self.learning_rate * (1 + math.cos(math.pi * (step - warm) / (self.steps - warm))) / 2
+
+
+class Trainer:
+    """The schedule and the random state follow from the seed and the step, so those are all that resuming needs."""
+
+    def __init__(self, method: LearnedMethod, bank: MotionBank, config: TrainConfig, seed: int) -> None:
+        keep_freed_memory()
+        self.method, self.bank, self.config, self.seed = method, bank, config, seed
+        self.optimiser = method.optimiser(config.learning_rate, config.weight_decay)
+        self.step = 0
+
+    def run(self, until: int | None = None) -> Iterator[float]:
+        """Trains up to step `until`, or to the end, giving the mean loss of every few steps."""
+        until = self.config.steps if until is None else until
+        while self.step < until:
+            count = min(REPORT_STEPS - self.step % REPORT_STEPS, until - self.step)
+            self.method.train()
+            with torch.random.fork_rng([self.bank.device] if self.bank.device.type == "cuda" else []):
+                loss = torch.stack([self.take_step() for _ in range(count)]).mean().item()
+            self.method.eval()
+            if not math.isfinite(loss):
+                raise ActonError(f"the loss diverged by step {self.step}; try a lower train.learning_rate.")
+            yield loss
+
+    def take_step(self) -> torch.Tensor:
+        seed = int(np.random.SeedSequence([self.seed, self.step]).generate_state(1)[0])
+        torch.default_generator.manual_seed(seed)
+        if self.bank.device.type == "cuda":
+            torch.cuda.manual_seed_all(seed)
+        for group in self.optimiser.param_groups:
+            group["lr"] = self.config.rate_at(self.step)
+        batch = self.method.draw(self.bank)
+        with arithmetic(self.bank.device, self.config.precision):
+            loss = self.method.loss(batch)
+        self.optimiser.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(self.method.parameters(), self.config.clip, foreach=True)
+        self.optimiser.step()
+        self.method.after_step()
+        self.step += 1
+        return loss.detach()

@@ -1,0 +1,3 @@
+from acton_platform.cli import main
+
+main()

@@ -1,0 +1,94 @@
+"""A sweep file, with the command line's words on top."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
+
+from acton.errors import ActonError, blaming
+from acton.recipe import Recipe, Size
+from acton.settings import Settings, from_words, from_yaml, merged, nested, require, typed
+
+_PACKAGE = Path(__file__).parents[1]
+SHIPPED = next(path for path in (_PACKAGE / "shipped_sweeps", _PACKAGE.parents[1] / "sweeps") if path.is_dir())
+"""Inside an installed wheel, or beside the sources of a checkout."""
+SHAREABLE = {setting.name for setting in fields(Recipe)} - {"size", "seed"} | {"score"}
+"""Keys that a variant may have. At the top of a sweep, they go to every variant."""
+
+
+@dataclass(kw_only=True)
+class TableConfig:
+    title: str = ""
+    rows: dict[str, str] = field(default_factory=dict)
+    """variant -> the row's heading. Default: every variant."""
+    metrics: list[str] = field(default_factory=lambda: ["tau", "nmi", "f2"])
+
+
+@dataclass(kw_only=True)
+class SweepConfig:
+    data: str = "synthetic"
+    size: Size | None = None
+    """Default: paper where trials get a GPU, otherwise small."""
+    seeds: list[int] = field(default_factory=lambda: [0])
+    split: Literal["test", "validation"] = "test"
+    """validation scores a third of the training performers: another third for each of three consecutive seeds."""
+    variants: dict[str, Any] = field(default_factory=dict)
+    """name -> the settings of `acton fit`, and `score`, `needs`."""
+    only: list[str] = field(default_factory=list)
+    """Run just these variants."""
+    tables: dict[str, TableConfig] = field(default_factory=dict)
+    cpus: int = 1
+    """Per trial."""
+    gpus: float | None = None
+    """Per trial that learns; a fraction shares a card. Default: 1 where there is one."""
+    checkpoint_seconds: float = 60.0
+    out: str | None = None
+    """Default: results/NAME."""
+    tracking_uri: str | None = None
+    """Default: MLFLOW_TRACKING_URI, or else sqlite:///mlflow.db."""
+    experiment: str = "acton"
+
+    def __post_init__(self) -> None:
+        require(self.variants, "variants: a sweep needs at least one.")
+        require(self.seeds and len(set(self.seeds)) == len(self.seeds), "seeds must list different numbers.")
+        require(self.cpus >= 1, "cpus must be 1 or more.")
+        require(self.gpus is None or 0 <= self.gpus <= 1, "gpus must be from 0 to 1: a trial uses one card at most.")
+        for name, settings in self.variants.items():
+            require(isinstance(settings, dict), f"variants.{name}: expected settings, such as {{method: tan}}.")
+        for name in [*self.only, *(row for table in self.tables.values() for row in table.rows)]:
+            require(name in self.variants, f"there is no variant {name}; the variants are {', '.join(self.variants)}.")
+
+
+@dataclass(frozen=True)
+class Sweep:
+    name: str
+    path: Path
+    config: SweepConfig
+    shared: Settings
+    """What every variant gets, unless it says otherwise."""
+
+
+def load_sweep(name: str, words: Sequence[str]) -> Sweep:
+    path = _find(name, Path())
+    settings = merged(_read(path, ()), from_words(words))
+    shared = {key: settings.pop(key) for key in list(settings) if key in SHAREABLE}
+    with blaming(f"sweep {name}"):
+        return Sweep(path.stem, path, typed(SweepConfig, settings), shared)
+
+
+def _find(name: str, beside: Path) -> Path:
+    for path in (beside / name, beside / f"{name}.yaml", Path("sweeps", f"{name}.yaml"), SHIPPED / f"{name}.yaml"):
+        if path.is_file():
+            return path.resolve()
+    shipped = ", ".join(sorted(path.stem for path in SHIPPED.glob("*.yaml")))
+    raise ActonError(f"{name}: no such file, and the shipped sweeps are {shipped}.")
+
+
+def _read(path: Path, including: tuple[Path, ...]) -> Settings:
+    """The sweeps named by `include` come first, and this file overrides them."""
+    require(path not in including, f"{path}: it includes itself.")
+    settings = nested(from_yaml(path))
+    included = settings.pop("include", [])
+    with blaming(path):
+        paths = [_find(str(name), path.parent) for name in (included if isinstance(included, list) else [included])]
+    return merged(*(_read(other, (*including, path)) for other in paths), settings)

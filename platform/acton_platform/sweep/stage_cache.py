@@ -1,0 +1,33 @@
+"""Running a stage only if no run holds its result."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from acton.errors import ActonError
+from acton_platform.sweep.stages import Stage
+from acton_platform.tracking import tags
+from acton_platform.tracking.ledger import Ledger, Record
+
+Result = TypeVar("Result")
+
+
+def fetch_stage(
+    ledger: Ledger, stage: Stage, artifacts: list[str], folder: Path, read: Callable[[Path], Result]
+) -> tuple[Result, Record] | None:
+    """From the first run whose copy can be read. `artifacts` are downloaded into `folder`, which `read` is given."""
+    for holder in ledger.find({tags.done(stage.kind): stage.key}):
+        try:
+            if all(holder.download(artifact, folder) for artifact in artifacts):
+                return read(folder), holder
+        except ActonError:
+            pass  # a damaged copy is as good as none
+        shutil.rmtree(folder)
+    return None
+
+
+def store_stage(record: Record, stage: Stage, folder: Path) -> None:
+    """The tag comes last, so a run that was cut off in an upload never claims the stage."""
+    record.upload(folder)
+    record.log({tags.done(stage.kind): stage.key})

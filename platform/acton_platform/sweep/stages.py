@@ -1,0 +1,58 @@
+"""The graph of a trial's work. Stages with equal keys give equal results, so each is run once."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+from acton.corpora.corpus import motion_fingerprint
+from acton.evaluation.protocols import Split
+from acton.evaluation.scoring import ScoreConfig
+from acton.methods.base import LearnedMethod
+from acton.recipe import Recipe
+from acton.settings import Settings
+from acton_platform.sweep.sources import code_fingerprint
+
+
+def digest(*facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Stage:
+    kind: str
+    settings: Settings
+    data: str
+    """A fingerprint of just the data that this stage reads."""
+    modules: tuple[str, ...]
+    code: str
+    upstream: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, kind: str, settings: Settings, data: str, modules: tuple[str, ...], *upstream: "Stage") -> "Stage":
+        return cls(kind, settings, data, modules, code_fingerprint(*modules), tuple(stage.key for stage in upstream))
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.kind, self.settings, self.data, self.code, self.upstream)
+
+
+def train_stage(recipe: Recipe, split: Split, needs: Mapping[str, Stage]) -> Stage:
+    method, settings = recipe.method_class, recipe.as_settings()
+    del settings["size"], settings["lexicon"]  # the size has already been spelt out in the other settings
+    settings["model"] = {key: value for key, value in recipe.model.items() if key not in method.encoding_settings}
+    settings["needs"] = list(needs)
+    if not issubclass(method, LearnedMethod):
+        del settings["train"]
+    modules = ("acton.fitting", "acton.training.checkpoint", method.__module__)
+    return Stage.of("train", settings, motion_fingerprint(split.encoder_takes), modules, *needs.values())
+
+
+def lexicon_stage(recipe: Recipe, split: Split, train: Stage) -> Stage:
+    data = digest([(fold.name, motion_fingerprint(fold.train)) for fold in split.folds])
+    return Stage.of("lexicons", asdict(recipe.lexicon) | {"model": recipe.model}, data, ("acton.tokenizer",), train)
+
+
+def score_stage(config: ScoreConfig, split: Split, data: str, lexicons: Stage) -> Stage:
+    return Stage.of("scores", asdict(config), digest(data, split.names()), ("acton.evaluation.scoring",), lexicons)

@@ -1,0 +1,90 @@
+"""Running a schedule's trials on Ray Tune."""
+
+import logging
+import time
+from collections.abc import Callable
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ray import tune
+
+from acton_platform.progress import ProgressDisplay
+from acton_platform.sweep.plan import Trial
+from acton_platform.sweep.schedule import Schedule
+from acton_platform.sweep.worker import Assignment, work
+from acton_platform.tracking import tags
+
+RETRIES = 3
+"""Of a trial whose process or node was lost. It goes on from its last checkpoint."""
+EFFORT_WITHOUT_TRAINING = 0.1
+RECHECK_SECONDS = 1.0
+
+
+def run_on_tune(schedule: Schedule, assign: Callable[[Trial], Assignment], display: ProgressDisplay) -> None:
+    logging.getLogger("ray.tune").setLevel(logging.CRITICAL)
+    with TemporaryDirectory(prefix="acton-tune-") as storage:
+        tune.Tuner(
+            tune.with_resources(work, _resources),
+            tune_config=tune.TuneConfig(
+                search_alg=_Dispatcher(schedule, assign, display),
+                num_samples=-1,
+                reuse_actors=True,  # importing torch and MLflow takes longer than a small trial
+                trial_dirname_creator=lambda trial: str(trial.trial_id),
+            ),
+            run_config=tune.RunConfig(
+                storage_path=storage, verbose=0, failure_config=tune.FailureConfig(max_failures=RETRIES)
+            ),
+        ).fit()
+
+
+def _resources(config: dict[str, Any]) -> dict[str, float]:
+    return {"cpu": config["assignment"].cpus, "gpu": config["assignment"].gpus}
+
+
+class _Dispatcher(tune.search.Searcher):
+    """Hands Tune each trial as it becomes free to start, and follows it to its end."""
+
+    def __init__(self, schedule: Schedule, assign: Callable[[Trial], Assignment], display: ProgressDisplay) -> None:
+        super().__init__()
+        self.schedule, self.assign, self.display = schedule, assign, display
+        self.running: dict[str, Trial] = {}
+        self.shares = dict.fromkeys(schedule.waiting, 0.0)
+        self._recheck_at = 0.0
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {}  # Tune snapshots its searcher, but a sweep resumes from MLflow
+
+    def suggest(self, trial_id: str) -> Any:
+        if time.monotonic() < self._recheck_at:
+            return None
+        if trial := self.schedule.claim_next():
+            self.running[trial_id] = trial
+            return {"assignment": self.assign(trial)}
+        self._recheck_at = time.monotonic() + RECHECK_SECONDS
+        return None if self.schedule.waiting else self.FINISHED
+
+    def on_trial_result(self, trial_id: str, result: dict[str, Any]) -> None:
+        self._advance(self.running[trial_id], 0.9 * result.get("progress", 0))
+
+    def on_trial_complete(self, trial_id: str, result: dict[str, Any] | None = None, error: bool = False) -> None:
+        trial = self.running.pop(trial_id)
+        outcome = "failed before it could be recorded"
+        for record in self.schedule.ledger.find({tags.TRIAL: trial.key})[:1]:
+            cause = record.tags.get(tags.ERROR, f"its process was lost {RETRIES + 1} times.")
+            if record.status == "RUNNING":
+                record.log({tags.ERROR: cause})
+                record.end("FAILED")
+            outcome = "finished" if record.status == "FINISHED" else f"FAILED: {cause}"
+        self.schedule.release(trial)
+        self._recheck_at = 0.0
+        self.display.say(f"{trial.name}: {outcome}")
+        self._advance(trial, 1)
+
+    def _advance(self, trial: Trial, share: float) -> None:
+        self.shares[trial] = share
+        trainings, done, total = set(), 0.0, 0.0
+        for one, its_share in self.shares.items():
+            effort = 1 if one.learns and one.train.key not in trainings else EFFORT_WITHOUT_TRAINING
+            trainings.add(one.train.key)
+            done, total = done + effort * its_share, total + effort
+        self.display.update(done, total)

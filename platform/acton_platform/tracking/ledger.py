@@ -1,0 +1,118 @@
+"""The runs of one experiment, found by their tags."""
+
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from mlflow import MlflowClient
+from mlflow.entities import Metric, Param, Run, RunTag
+from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.artifact_repo import ArtifactRepository
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+
+from acton.settings import Settings, flattened
+from acton_platform.tracking.store import connect, is_server, open_experiment, resolve_uri, without_password
+
+FORMAT_VERSION = "1"
+_client = cache(connect)
+
+
+@dataclass(frozen=True)
+class Ledger:
+    uri: str
+    experiment_id: str
+
+    @classmethod
+    def open(cls, uri: str | None, experiment: str) -> "Ledger":
+        resolved = resolve_uri(uri)
+        return cls(resolved, open_experiment(resolved, experiment))
+
+    @property
+    def client(self) -> MlflowClient:
+        return _client(self.uri)
+
+    def find(self, tags: Mapping[str, str]) -> list["Record"]:
+        """Oldest first. Values are keys and fingerprints, never a user's text."""
+        query = " AND ".join(f"tags.`{name}` = '{value}'" for name, value in tags.items())
+        runs, token = [], None
+        while True:
+            page = self.client.search_runs([self.experiment_id], query, order_by=["start_time ASC"], page_token=token)
+            runs += page
+            if not (token := page.token):
+                return [Record(self, run) for run in runs]
+
+    def create(self, name: str, tags: Mapping[str, str], settings: Settings) -> "Record":
+        tags = {"acton.format_version": FORMAT_VERSION, **tags}
+        record = Record(self, self.client.create_run(self.experiment_id, tags=tags, run_name=name))
+        params = [Param(key, str(value)) for key, value in flattened(settings).items()]
+        self.client.log_batch(record.id, params=params)
+        return record
+
+    def link(self, path: str = "runs") -> str:
+        """For a database, where a bare `mlflow ui` would show it."""
+        server = without_password(self.uri) if is_server(self.uri) else "http://127.0.0.1:5000"
+        return f"{server}/#/experiments/{self.experiment_id}/{path}?workflowType=machine_learning"
+
+
+@dataclass(frozen=True)
+class Record:
+    """One run. Its tags and status are those at the time it was found."""
+
+    ledger: Ledger
+    run: Run
+
+    @property
+    def id(self) -> str:
+        return str(self.run.info.run_id)
+
+    @property
+    def status(self) -> str:
+        return str(self.run.info.status)
+
+    @property
+    def tags(self) -> Mapping[str, str]:
+        return dict(self.run.data.tags)
+
+    @cached_property
+    def _artifacts(self) -> ArtifactRepository:
+        return get_artifact_repository(self.run.info.artifact_uri, tracking_uri=self.ledger.uri)
+
+    def log(self, tags: Mapping[str, str] | None = None, metrics: Iterable[tuple[str, int, float]] = ()) -> None:
+        """`metrics` are (name, step, value)."""
+        now = int(time.time() * 1000)
+        self.ledger.client.log_batch(
+            self.id,
+            metrics=[Metric(name, value, now, step) for name, step, value in metrics],
+            tags=[RunTag(name, value) for name, value in (tags or {}).items()],
+        )
+
+    def history(self, metric: str) -> dict[int, float]:
+        return {point.step: point.value for point in self.ledger.client.get_metric_history(self.id, metric)}
+
+    def reopen(self) -> None:
+        self.ledger.client.update_run(self.id, status="RUNNING")
+
+    def end(self, status: str) -> None:
+        self.ledger.client.set_terminated(self.id, status)
+
+    def upload(self, folder: Path, to: str | None = None) -> None:
+        """The folder's contents."""
+        self._artifacts.log_artifacts(str(folder), to)
+
+    def download(self, artifact: str, folder: Path) -> Path | None:
+        """To `folder`/`artifact`; None if the run has no such file or folder."""
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            self._artifacts.download_artifacts(artifact, str(folder))
+        except (MlflowException, FileNotFoundError):
+            # A server that is away must not pass for a missing file: listing raises if it still is.
+            parent = artifact.rpartition("/")[0] or None
+            if artifact in {item.path for item in self._artifacts.list_artifacts(parent)}:
+                raise
+            return None
+        return folder / artifact
+
+    def remove(self, artifact: str) -> None:
+        self._artifacts.delete_artifacts(artifact)
