@@ -16,9 +16,10 @@ def first_line(error: BaseException) -> str:
 @contextmanager
 def blaming(source: object, *causes: type[Exception]) -> Iterator[None]:
     """Puts `source` in front of any ActonError, OSError or one of `causes` raised inside."""
+    expected: tuple[type[Exception], ...] = (ActonError, *causes)
     try:
         yield
     except OSError as error:
         raise ActonError(f"{source}: {error.strerror or first_line(error)}.") from error
-    except (ActonError, *causes) as error:
+    except expected as error:
         raise ActonError(f"{source}: {first_line(error)}") from error

@@ -76,7 +76,7 @@ def typed(schema: type[Config], settings: Mapping[str, Any], section: str = "") 
     config = OmegaConf.structured(schema)
     for key, value in settings.items():
         try:
-            config.merge_with({key: value})
+            config = OmegaConf.unsafe_merge(config, {key: value})
         except (OmegaConfBaseException, TypeError, ValueError) as error:
             raise ActonError(f"{section}{getattr(error, 'full_key', None) or key}: {first_line(error)}") from error
     try:

@@ -10,14 +10,15 @@ import numpy as np
 import torch
 from scipy.sparse import csr_array
 
-KEPT_VARIANCE = 0.97
+KEPT_VARIANCE = 0.9
 MOST_DIMENSIONS = 96
 SAMPLE_FRAMES = 8192
 """Enough to find the subspace and to choose new centroids."""
-FRAMES_PER_CENTROID = 400
+FRAMES_PER_CENTROID = 100
 """Iterations run on a sample this large; the final centroids are means over every frame."""
-ITERATIONS = 10
+ITERATIONS = 3
 SEED_CANDIDATES = 256
+SPARE_CENTROIDS = 15
 
 
 def cluster(features: np.ndarray, sizes: Sequence[int], seed: int, device: torch.device) -> dict[int, np.ndarray]:
@@ -27,26 +28,35 @@ def cluster(features: np.ndarray, sizes: Sequence[int], seed: int, device: torch
     faiss.omp_set_num_threads(torch.get_num_threads())
     order = np.random.default_rng(seed).permutation(len(features))
     points = _in_principal_subspace(features, order[:SAMPLE_FRAMES])[order]
-    index = faiss.IndexFlatL2(points.shape[1])
+    index: faiss.Index = faiss.IndexFlatL2(points.shape[1])
     if device.type == "cuda" and faiss.get_num_gpus():
         resources = faiss.StandardGpuResources()
         resources.setTempMemory(256 << 20)  # the default takes gigabytes, on a card that trials may share
         index = faiss.index_cpu_to_gpu(resources, device.index or 0, index)
 
-    def grow(centroids: np.ndarray, size: int) -> np.ndarray:
-        start = _with_more_centroids(centroids, size, points[: max(SAMPLE_FRAMES, 20 * size)], seed)
-        sample = points[: max(SAMPLE_FRAMES, FRAMES_PER_CENTROID * size)]
-        lloyd = faiss.Clustering(points.shape[1], size)
+    def refined(start: np.ndarray) -> np.ndarray:
+        sample = points[: max(SAMPLE_FRAMES, FRAMES_PER_CENTROID * len(start))]
+        lloyd = faiss.Clustering(points.shape[1], len(start))
         lloyd.niter, lloyd.min_points_per_centroid, lloyd.max_points_per_centroid = ITERATIONS, 1, len(sample)
         faiss.copy_array_to_vector(start.ravel(), lloyd.centroids)
         index.reset()
         lloyd.train(sample, index)
-        return faiss.vector_to_array(lloyd.centroids).reshape(size, -1)
+        return faiss.vector_to_array(lloyd.centroids).reshape(start.shape)
 
-    def in_full_space(centroids: np.ndarray) -> np.ndarray:
+    def nearest(centroids: np.ndarray, queries: np.ndarray) -> np.ndarray:
         index.reset()
         index.add(centroids)
-        members = index.search(points, 1)[1][:, 0]
+        return np.asarray(index.search(queries, 1)[1][:, 0])
+
+    def grow(centroids: np.ndarray, size: int) -> np.ndarray:
+        """Overshooting and then merging lets early centroids give way, which mere growth never does."""
+        sample = points[: max(SAMPLE_FRAMES, 20 * size)]
+        spare = refined(_with_more_centroids(centroids, min(size + SPARE_CENTROIDS, len(sample)), sample, seed))
+        counts = np.bincount(nearest(spare, sample), minlength=len(spare))
+        return refined(_merged_down(spare, counts, size))
+
+    def in_full_space(centroids: np.ndarray) -> np.ndarray:
+        members = nearest(centroids, points)
         counts = np.bincount(members, minlength=len(centroids)).astype(np.float32)
         shares = csr_array((1 / counts[members], (members, order)), (len(centroids), len(features)))
         means = shares.tocsc() @ features
@@ -71,11 +81,12 @@ def _ladder() -> Iterator[int]:
 
 def _in_principal_subspace(features: np.ndarray, sample_rows: np.ndarray) -> np.ndarray:
     sample = features[sample_rows]
-    mean = sample.mean(0)
-    variances, axes = np.linalg.eigh((sample - mean).T @ (sample - mean))
+    centred = sample - sample.mean(0)
+    variances, axes = (part.numpy() for part in torch.linalg.eigh(torch.from_numpy(_product(centred.T, centred))))
     kept = np.searchsorted(variances[::-1].cumsum(), KEPT_VARIANCE * variances.sum()) + 1
     basis = np.ascontiguousarray(axes[:, ::-1][:, : min(max(kept, 32), MOST_DIMENSIONS)])
-    return np.asarray(features @ basis - mean @ basis)
+    points = _product(features, basis)
+    return np.asarray(points - points[sample_rows].mean(0))
 
 
 def _with_more_centroids(centroids: np.ndarray, size: int, points: np.ndarray, seed: int) -> np.ndarray:
@@ -95,8 +106,26 @@ def _with_more_centroids(centroids: np.ndarray, size: int, points: np.ndarray, s
     return np.concatenate([centroids, candidates[chosen]])
 
 
+def _merged_down(centroids: np.ndarray, counts: np.ndarray, size: int) -> np.ndarray:
+    """Ward's rule: joins the pair whose union adds the least inertia, until `size` are left."""
+    centroids, weights = centroids.copy(), counts + 1e-3
+    while len(centroids) > size:
+        cost = squared_distances(centroids, centroids) * weights * weights[:, None] / (weights + weights[:, None])
+        np.fill_diagonal(cost, np.inf)
+        kept, dropped = np.unravel_index(cost.argmin(), cost.shape)
+        weights[kept] += weights[dropped]
+        centroids[kept] += (centroids[dropped] - centroids[kept]) * weights[dropped] / weights[kept]
+        centroids, weights = np.delete(centroids, dropped, 0), np.delete(weights, dropped)
+    return centroids
+
+
+def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Through torch, which shares its threads with faiss. numpy's own would spin against them and halve the speed."""
+    return (torch.from_numpy(left) @ torch.from_numpy(right)).numpy()
+
+
 def squared_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    distances = rows @ (-2 * columns.T)
+    distances = _product(rows, -2 * columns.T)
     distances += np.einsum("ij,ij->i", columns, columns)
     distances += np.einsum("ij,ij->i", rows, rows)[:, None]
     return np.asarray(np.maximum(distances, 0, out=distances))

@@ -19,7 +19,7 @@ class RawMotion:
     up: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Hints:
     """For files that don't carry these facts: the keys of corpus.yaml."""
 

@@ -15,7 +15,6 @@ TUNE_ENVIRONMENT = {
     "TUNE_DISABLE_SIGINT_HANDLER": "1",  # it would turn Ctrl-C into a normal return
     "TUNE_GLOBAL_CHECKPOINT_S": "1000000",  # sweeps resume from MLflow, not from Tune's snapshots
     "TUNE_MAX_PENDING_TRIALS_PG": "4",
-    "RAY_AIR_NEW_OUTPUT": "0",  # the new output prints a banner even at verbose=0
     "RAY_CHDIR_TO_TRIAL_DIR": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
     "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",

@@ -1,8 +1,10 @@
 """Running a schedule's trials on Ray Tune."""
 
+import io
 import logging
 import time
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -22,7 +24,8 @@ RECHECK_SECONDS = 1.0
 
 def run_on_tune(schedule: Schedule, assign: Callable[[Trial], Assignment], display: ProgressDisplay) -> None:
     logging.getLogger("ray.tune").setLevel(logging.CRITICAL)
-    with TemporaryDirectory(prefix="acton-tune-") as storage:
+    # Tune prints a banner even at verbose=0.
+    with TemporaryDirectory(prefix="acton-tune-") as storage, redirect_stdout(io.StringIO()):
         tune.Tuner(
             tune.with_resources(work, _resources),
             tune_config=tune.TuneConfig(
@@ -37,8 +40,8 @@ def run_on_tune(schedule: Schedule, assign: Callable[[Trial], Assignment], displ
         ).fit()
 
 
-def _resources(config: dict[str, Any]) -> dict[str, float]:
-    return {"cpu": config["assignment"].cpus, "gpu": config["assignment"].gpus}
+def _resources(config: dict[str, Any]) -> tune.PlacementGroupFactory:
+    return tune.PlacementGroupFactory([{"CPU": config["assignment"].cpus, "GPU": config["assignment"].gpus}])
 
 
 class _Dispatcher(tune.search.Searcher):

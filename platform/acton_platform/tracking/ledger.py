@@ -36,7 +36,8 @@ class Ledger:
     def find(self, tags: Mapping[str, str]) -> list["Record"]:
         """Oldest first. Values are keys and fingerprints, never a user's text."""
         query = " AND ".join(f"tags.`{name}` = '{value}'" for name, value in tags.items())
-        runs, token = [], None
+        runs: list[Run] = []
+        token = None
         while True:
             page = self.client.search_runs([self.experiment_id], query, order_by=["start_time ASC"], page_token=token)
             runs += page

@@ -1,0 +1,27 @@
+"""usage: python -m benchmarks [JOB ...]"""
+
+import sys
+from importlib import import_module
+
+import torch
+
+from benchmarks.measuring import NoBaseline
+
+JOBS = {
+    "train": "benchmarks.science:training",
+    "encode": "benchmarks.science:encoding",
+    "lexicons": "benchmarks.science:lexicons",
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(JOBS):
+        sys.exit(f"{', '.join(unknown)}: the jobs are {', '.join(JOBS)}.")
+    gpu = f", {torch.cuda.get_device_name()}" if torch.cuda.is_available() else ""
+    print(f"torch {torch.__version__}, {torch.get_num_threads()} threads{gpu}")
+    for job in sys.argv[1:] or JOBS:
+        module, _, function = JOBS[job].partition(":")
+        try:
+            for line in getattr(import_module(module), function)():
+                print(f"{job}: {line}", flush=True)
+        except NoBaseline as reason:
+            print(f"{job}: skipped, {reason}")

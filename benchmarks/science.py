@@ -1,0 +1,71 @@
+"""Training, encoding and lexicons against the baseline."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+
+from acton import Tokenizer
+from acton.corpora.synthetic import SyntheticConfig, generate_corpus
+from acton.fitting import begin_fit
+from acton.hardware import has_fast_bfloat16
+from acton.lexicon.config import LexiconConfig
+from acton.lexicon.lexicon import build_lexicons, decode
+from acton.methods.encoding import encode_in_pieces
+from acton.motion.recording import Recording
+from acton.recipe import Recipe
+from benchmarks.measuring import DEVICES, baseline, median_seconds
+
+AIST_LENGTHS = [576] * 17 + [2200] * 3
+
+
+def dances(**settings: int) -> list[Recording]:
+    """With 17 joints, as the baseline has."""
+    return [take.recording for take in generate_corpus(SyntheticConfig(fps=60, **settings))]
+
+
+def training() -> Iterator[str]:
+    for device in DEVICES:
+        plain = baseline("train_step_seconds", device, 512, 5)
+        yield f"{device} baseline step {plain:.3f} s; fast bfloat16: {has_fast_bfloat16(torch.device(device))}"
+        for method, precision in [("tan", "auto"), ("tcn", "auto"), ("tcc", "auto"), ("tan", "float32")]:
+            recipe = Recipe.resolve({"method": method, "size": "paper", "train.precision": precision})
+            trainer = begin_fit(recipe, dances(), torch.device(device), {})[1]
+            assert trainer
+            trainer.method.train()
+            seconds = median_seconds(trainer.take_step, 11, device)
+            yield f"{device} size=paper {method} step ({precision}): {seconds:.3f} s, {plain / seconds:.1f}x"
+
+
+def encoding() -> Iterator[str]:
+    recordings = dances(moves_per_take=40, performers=2)
+    for name in DEVICES:
+        plain, device = baseline("encode_seconds", AIST_LENGTHS, name), torch.device(name)
+        method = begin_fit(Recipe.resolve({"method": "tan", "size": "paper"}), recordings, device, {})[0]
+        motions = [r.positions[0, :length] for r, length in zip(recordings, AIST_LENGTHS, strict=False)]
+        assert list(map(len, motions)) == AIST_LENGTHS
+        seconds = median_seconds(lambda: [list(encode_in_pieces(method, m, device)) for m in motions])  # noqa: B023
+        yield f"{name} size=paper: {sum(AIST_LENGTHS) / seconds:,.0f} frames/s, {plain / seconds:.1f}x"
+
+
+def lexicons() -> Iterator[str]:
+    torch.manual_seed(0)
+    walks = torch.randn(120, 290, 64).cumsum(1).flatten(0, 1) @ torch.randn(64, 512)
+    corpus = generate_corpus(SyntheticConfig(seed=7))
+    tan = Tokenizer.fit(corpus, "train.steps=30", "lexicon.sizes=[10]", method="tan", size="paper")
+    inputs = {
+        "the baseline's random walks": torch.nn.functional.normalize(walks, dim=1).numpy(),
+        "size=paper TAN features": np.concatenate([tan.features(take.recording)[0] for take in corpus]),
+    }
+    for name, features in inputs.items():
+        plain, plain_inertia = baseline("lexicons", features)
+        for device in DEVICES:
+
+            def build(features: np.ndarray = features, device: str = device) -> list:
+                return list(build_lexicons([features], LexiconConfig(), 0, torch.device(device)).values())
+
+            seconds = median_seconds(build)
+            inertia = [squares.sum() for _, squares in decode([features], build())]
+            excess = np.mean(np.array(inertia) / list(plain_inertia.values())) - 1
+            speed = f"{seconds:.2f} s, {plain / seconds:.1f}x"
+            yield f"{device} 15 sizes on {name} {features.shape}: {speed}, inertia {excess:+.1%}"

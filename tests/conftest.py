@@ -1,0 +1,40 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+import acton
+import acton_platform  # noqa: F401 (turns telemetry off before any test imports Ray or MLflow)
+from support import SHARED, small_corpus, write_corpus_folder
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_environment(tmp_path_factory):
+    os.environ["ACTON_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    for name in ("MLFLOW_TRACKING_URI", "RAY_ADDRESS"):
+        os.environ.pop(name, None)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "data").is_dir():
+        pytest.skip(f"needs real data, and {SHARED} (ACTON_SHARED) has none")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    return small_corpus()
+
+
+@pytest.fixture(scope="session")
+def corpus_folder(corpus, tmp_path_factory):
+    return write_corpus_folder(corpus, tmp_path_factory.mktemp("data") / "dances")
+
+
+@pytest.fixture(scope="session")
+def tokenizer(corpus):
+    return acton.Tokenizer.fit(corpus, method="tan", size="tiny", device="cpu", lexicon={"sizes": [10, 25]})

@@ -1,0 +1,67 @@
+import math
+
+import pytest
+import torch
+from torch import nn
+
+from acton.networks.dropout import dropout
+from acton.networks.packing import Packing
+from acton.networks.transformer import Transformer, TransformerConfig
+from support import DEVICES
+
+LENGTHS = [5, 33, 2, 17, 16, 40, 9]
+
+
+def encoders(device, rate=0.0):
+    """Ours, and the stock one with the same weights."""
+    torch.manual_seed(0)
+    ours = Transformer(6, TransformerConfig(width=32, heads=4, feed_forward=48, dropout=rate)).to(device)
+    layers = nn.TransformerEncoder(nn.TransformerEncoderLayer(32, 4, 48, 0.0), 3, enable_nested_tensor=False).to(device)
+    layers.layers.load_state_dict(ours.layers.state_dict())
+
+    def stock(frames):
+        codes = [
+            [(math.cos if i % 2 else math.sin)(t / 1e4 ** (i // 2 * 2 / 32)) for i in range(32)]
+            for t in range(len(frames))
+        ]
+        return layers((ours.embed(frames) * math.sqrt(32) + torch.tensor(codes, device=device))[:, None])[:, 0]
+
+    return ours, stock, layers.layers
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("rate", [0.0, 1e-12], ids=["fused attention", "attention with dropout"])
+@pytest.mark.parametrize(("bfloat16", "tolerance"), [(False, 1e-4), (True, 0.15)])
+def test_packed_pass_matches_the_stock_encoder_in_value_and_gradient(device, rate, bfloat16, tolerance):
+    ours, stock, stock_layers = encoders(device, rate)
+    frames = torch.randn(sum(LENGTHS), 6, device=device) * 0.3
+    wanted = torch.randint(len(frames), (50,), device=device)
+    with torch.autocast(device, torch.bfloat16, enabled=bfloat16):
+        fast = ours.packed(frames, Packing.of(torch.tensor(LENGTHS), torch.device(device)), wanted).float()
+    plain = torch.cat([stock(sequence) for sequence in frames.split(LENGTHS)])[wanted]
+    assert (fast - plain).norm() < tolerance / 5 * plain.norm()
+    direction = torch.randn_like(plain)
+    fast_gradients = torch.autograd.grad(fast, [*ours.embed.parameters(), *ours.layers.parameters()], direction)
+    plain_gradients = torch.autograd.grad(plain, [*ours.embed.parameters(), *stock_layers.parameters()], direction)
+    for got, expected in zip(fast_gradients, plain_gradients, strict=True):
+        assert (got - expected).norm() < tolerance * expected.norm()
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_encoding_pass_matches_the_stock_encoder(device):
+    ours, stock, _ = encoders(device, 0.1)
+    frames = torch.randn(3, 70, 6, device=device)
+    torch.testing.assert_close(ours.eval()(frames), torch.stack([stock(one) for one in frames]), atol=1e-4, rtol=0)
+
+
+def test_the_paper_size_has_the_authors_parameter_count():
+    head = 512 * 513 + 2 * 512 + 128 * 513
+    assert round((sum(p.numel() for p in Transformer(51, TransformerConfig()).parameters()) + head) / 1e6, 1) == 9.9
+
+
+def test_dropout_drops_its_share_of_every_unit_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = dropout(torch.ones(40, 100, 64), 0.1).flatten(0, 1)
+    assert ((dropped == 0).float().mean(0) - 0.1).abs().max() < 0.02
+    assert dropped.mean() == pytest.approx(1, abs=0.01)
+    assert (torch.corrcoef(dropped.T) - torch.eye(64)).abs().max() < 0.08

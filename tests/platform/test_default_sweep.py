@@ -1,0 +1,127 @@
+"""One real default sweep at the tiny size, watched by strace, and what it leaves behind."""
+
+import ipaddress
+import json
+import os
+import re
+import shutil
+import subprocess
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+
+from acton_platform.network import NO_TELEMETRY
+from acton_platform.tracking import tags
+from acton_platform.tracking.ledger import Ledger
+from support import ACTON, browser_page, free_port, mlflow_ui, require_program, run_acton
+
+# With no network but loopback, a broken guard shows in the trace and still sends nothing.
+OWN_NETWORK = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+STRACE = [
+    "strace",
+    "-f",
+    "-qq",
+    "--seccomp-bpf",
+    "-e",
+    "trace=connect,bind,sendto,sendmsg,sendmmsg",
+    "-s0",
+    "-o",
+    "trace",
+]
+VARIANTS = 10
+
+
+@pytest.fixture(scope="module")
+def sweep(tmp_path_factory, corpus_folder):
+    folder = tmp_path_factory.mktemp("default")
+    can_watch = shutil.which("unshare") and subprocess.run([*OWN_NETWORK, *STRACE, "true"], cwd=folder).returncode == 0
+    # As a user's shell has it: MLflow turns its own telemetry off under CI and pytest.
+    plain = {k: v for k, v in os.environ.items() if k not in NO_TELEMETRY and not re.match("CI$|PYTEST|GITHUB_", k)}
+    words = ["sweep", "default", "size=tiny", "gpus=0", f"data={corpus_folder}"]
+    command = [*(OWN_NETWORK + STRACE if can_watch else []), *ACTON, *words]
+    done = subprocess.run(command, cwd=folder, env=plain, capture_output=True, text=True, timeout=400)
+    assert done.returncode == 0, done.stderr
+    ledger = Ledger.open(f"sqlite:///{folder}/mlflow.db", "acton")
+    parent, *children = ledger.find({})
+    runs = {record.tags[tags.VARIANT]: record for record in children}
+    return SimpleNamespace(folder=folder, words=words, done=done, parent=parent, runs=runs, watched=can_watch)
+
+
+def test_it_neither_calls_nor_listens_beyond_loopback(sweep):
+    if not sweep.watched:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs strace, ip, and a network namespace")
+    calls = re.findall(r'(\w+)\(\d+, .*?sin6?_port=htons\((\d+)\).*?"([^"]+)"', (sweep.folder / "trace").read_text())
+    assert {"bind", "connect"} <= {call for call, _, _ in calls}
+    beyond = {
+        (call, address, port)
+        for call, port, address in calls
+        if port == "53" or not ipaddress.ip_address(address.removeprefix("::ffff:")).is_loopback
+    }
+    assert not beyond
+
+
+def test_the_terminal_has_tables_and_a_link_and_nothing_of_rays(sweep):
+    assert (sweep.folder / "results/default/tables.md").read_text() in sweep.done.stdout
+    assert re.findall(r"## Table (\d)", sweep.done.stdout) == ["1", "2", "3"]
+    assert sweep.done.stdout.startswith("\n# default") and "/#/experiments/1/runs" in sweep.done.stdout
+    assert all(re.match(r"default: |\w+ seed 0: finished$", line) for line in sweep.done.stderr.splitlines())
+
+
+def test_every_trial_is_a_whole_child_run(sweep, tmp_path):
+    assert len(sweep.runs) == VARIANTS and sweep.parent.status == "FINISHED"
+    assert {(run.status, run.tags[tags.PARENT]) for run in sweep.runs.values()} == {("FINISHED", sweep.parent.id)}
+    run = sweep.runs["tan_no_speed"]
+    assert run.run.info.run_name == "tan_no_speed seed 0" and run.run.data.params["model.augment.speed"] == "1.0"
+    assert run.tags[tags.DATA] and run.tags[tags.CODE_VERSION] and list(run.history("loss")) == [10]
+    curve = run.history("by_k/nmi")
+    assert list(curve) == list(range(10, 151, 10))
+    assert run.run.data.metrics["nmi"] == pytest.approx(sum(curve.values()) / 15)
+    assert run.download("checkpoint/weights.safetensors", tmp_path)
+    assert len(list(run.download("tokens", tmp_path).iterdir())) == 15
+    for name in ("tables.md", "tables.csv", "results.csv", "nmi_against_k.png"):
+        assert (
+            sweep.parent.download(name, tmp_path).read_bytes() == (sweep.folder / "results/default" / name).read_bytes()
+        )
+    results = pd.read_csv(tmp_path / "results.csv")
+    assert list(results) == ["variant", "seed", "k", "metric", "value"]
+    assert results.query("variant == 'tan_no_speed' and metric == 'nmi'")["value"].tolist() == pytest.approx(
+        [*curve.values()]
+    )
+
+
+def test_the_shared_tan_is_trained_once(sweep):
+    assert sweep.runs["tan_windows"].tags["acton.trained_in"] == sweep.runs["tan"].id
+    assert len({run.tags[tags.done("train")] for run in sweep.runs.values()}) == VARIANTS - 1
+
+
+def test_a_runs_tokenizer_gives_the_tokens_it_was_scored_on(sweep, corpus_folder, tmp_path):
+    model = sweep.runs["tan"].download("tokenizer", tmp_path)
+    assert run_acton("tokenize", model, corpus_folder, "--k", 70, "--out", "again.csv", cwd=tmp_path).returncode == 0
+    scored, again = (
+        pd.read_csv(path).set_index(["name", "start"]).sort_index()[["end", "acton"]]
+        for path in (sweep.runs["tan"].download("tokens/k070.csv", tmp_path), tmp_path / "again.csv")
+    )
+    pd.testing.assert_frame_equal(scored, again)
+
+
+def test_runs_can_be_compared_in_the_browser(sweep):
+    require_program("chromium")
+    with mlflow_ui(sweep.folder, free_port()) as address, browser_page() as page:
+        ids = json.dumps([sweep.runs[name].id for name in ("tan", "tan_all_frames")])
+        page.goto(f'{address}/#/compare-runs?runs={ids}&experiments=["1"]&workflowType=machine_learning')
+        for text in (
+            "tan_all_frames seed 0",
+            "other_clips",
+            f"{sweep.runs['tan'].run.data.metrics['nmi']:.3f}".rstrip("0"),
+        ):
+            page.get_by_text(text).first.wait_for(state="attached")
+        page.goto(f"{address}/#/experiments/1/runs/{sweep.parent.id}/artifacts/tables.md?workflowType=machine_learning")
+        page.get_by_text("Without rotation").first.wait_for()
+
+
+def test_another_table_reuses_the_runs(sweep):
+    again = run_acton("sweep", "table2", *sweep.words[2:], cwd=sweep.folder)
+    assert "2 trials at size tiny, 0 to run" in again.stderr
+    table = re.search(r"## Table 2.*?\n\n.*?\n\n", again.stdout, re.S)[0]
+    assert table in sweep.done.stdout

@@ -1,0 +1,53 @@
+import re
+
+import pandas as pd
+import pytest
+import torch
+
+from acton import ActonError
+from acton_platform.sweep.config import load_sweep
+from acton_platform.sweep.driver import run_sweep
+from acton_platform.tracking.ledger import Ledger
+from support import run_acton, write_aistpp_folder
+
+
+@pytest.mark.parametrize(
+    ("word", "message"),
+    [
+        ("seedz=[1]", "sweep table3: seedz: .*Did you mean: 'seeds'"),
+        ("train.stepz=1", "variant raw: train.stepz: "),
+        ("model.widht=1", "model.widht: no method of this sweep"),
+        ("variants.tan.model.temperature=0", "variant tan: model.temperature must be"),
+        ("variants.tan.needs.teacher=tan", "tan waits for itself"),
+        ("only=[tam]", "there is no variant tam"),
+        ("data=nowhere", "nowhere: no such folder"),
+        ("lexicon.sizes=[99999]", "99999 actons, but there are only"),
+        ("cpus=9999", "cpus=9999: no node"),
+        ("tracking_uri=http://127.0.0.1:1", "127.0.0.1:1: no MLflow server answers"),
+        pytest.param("gpus=1", "no GPU", marks=pytest.mark.skipif(torch.cuda.is_available(), reason="needs no GPU")),
+    ],
+)
+def test_bad_input_is_refused_before_anything_starts(word, message, corpus_folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ActonError, match=message):
+        run_sweep(load_sweep("table3", [f"data={corpus_folder}", "size=tiny", word]))
+    assert not (tmp_path / "mlflow.db").exists()
+
+
+def test_the_command_prints_one_line_and_fails(tmp_path):
+    done = run_acton("fit", "nowhere", "--out", "model", cwd=tmp_path)
+    assert (done.returncode, done.stdout, done.stderr) == (1, "", "nowhere: no such folder.\n")
+
+
+def test_the_papers_protocol_runs_and_one_failed_trial_spares_the_others(tmp_path):
+    words = ["size=tiny", "lexicon.sizes=[5,10]", "seeds=[0,1]", "variants.tan_all_frames.train.learning_rate=1e30"]
+    done = run_acton("sweep", "table2", f"data={write_aistpp_folder(tmp_path / 'aist')}", *words, cwd=tmp_path)
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert "All frames in the batch (FAILED: seed 0, 1)" in done.stdout
+    assert "tan_all_frames seed 1 FAILED: the loss diverged" in done.stdout
+    assert re.search(r"Frames of other clips +(\| [\d.]+ ± [\d.]+ +){5}", done.stdout)
+    assert "tau" in set(pd.read_csv(tmp_path / "results/table2/results.csv")["metric"])
+    runs = {run.run.info.run_name: run for run in Ledger.open(f"sqlite:///{tmp_path}/mlflow.db", "acton").find({})}
+    assert {name for name, run in runs.items() if run.status == "FINISHED"} == {"tan seed 0", "tan seed 1"}
+    assert {run.status for run in runs.values()} == {"FINISHED", "FAILED"}
+    assert runs["tan seed 0"].download("folds/PO_by_dancer/lexicons.safetensors", tmp_path)
