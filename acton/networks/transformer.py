@@ -11,6 +11,9 @@ from acton.networks.dropout import dropout
 from acton.networks.packing import Packing
 from acton.settings import require
 
+QUERY_BLOCK = 256
+"""Bounds the attention matrix held at once."""
+
 
 @dataclass(kw_only=True)
 class TransformerConfig:
@@ -85,14 +88,17 @@ class Transformer(nn.Module):
         """(sequences, time, 3 * width) -> (sequences, time, width)"""
         heads = projected.unflatten(2, (3, self.config.heads, -1)).permute(2, 0, 3, 1, 4)
         bias = None if key_bias is None else key_bias.to(projected.dtype)
-        if projected.is_cuda or bias is None or not self._dropout:
+        if projected.is_cuda or (projected.dtype == torch.float32 and not self._dropout):
             query, key, value = heads.unbind()
-            attended = scaled_dot_product_attention(query, key, value, bias, self._dropout)
-        else:  # the CPU's fused kernel has no dropout, and its fallback is slow
-            query, key, value = heads.contiguous().unbind()
-            logits = torch.add(bias, query @ key.mT, alpha=query.shape[-1] ** -0.5)
-            attended = dropout(logits.softmax(-1), self._dropout) @ value
-        return attended.transpose(1, 2).flatten(2)
+            return scaled_dot_product_attention(query, key, value, bias, self._dropout).transpose(1, 2).flatten(2)
+        # The CPU's fused kernel has no dropout, and in bfloat16 takes over twice as long as this.
+        query, key, value = heads.contiguous().unbind()
+        blocks = []
+        for queries in (query * query.shape[-1] ** -0.5).split(QUERY_BLOCK, 2):
+            logits = queries @ key.mT
+            weights = (logits if bias is None else logits.add_(bias)).softmax(-1)
+            blocks.append((dropout(weights, self._dropout) @ value).transpose(1, 2))
+        return torch.cat(blocks, 1).flatten(2)
 
     def _finish(self, layer: nn.Module, x: Tensor, attended: Tensor) -> Tensor:
         assert isinstance(layer, nn.TransformerEncoderLayer)

@@ -1,13 +1,13 @@
 """The `acton` command."""
 
+import pkgutil
 import sys
+from importlib import import_module
 
 import typer
 
 from acton.errors import ActonError
-from acton_platform.commands.fit import fit
-from acton_platform.commands.sweep import sweep
-from acton_platform.commands.tokenize import tokenize
+from acton_platform import commands
 
 app = typer.Typer(
     help="Turn skeleton recordings into sequences of motion words, and run the experiments behind them.",
@@ -15,8 +15,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (fit, tokenize, sweep):
-    app.command()(command)
+for module in pkgutil.iter_modules(commands.__path__):
+    app.command()(getattr(import_module(f"{commands.__name__}.{module.name}"), module.name))
 
 
 def main() -> None:

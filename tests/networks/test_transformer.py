@@ -54,6 +54,14 @@ def test_encoding_pass_matches_the_stock_encoder(device):
     torch.testing.assert_close(ours.eval()(frames), torch.stack([stock(one) for one in frames]), atol=1e-4, rtol=0)
 
 
+def test_bfloat16_encoding_of_a_long_sequence_stays_close_to_the_stock_encoder():
+    ours, stock, _ = encoders("cpu")
+    frames = torch.randn(600, 6) * 0.3
+    with torch.autocast("cpu", torch.bfloat16):
+        fast = ours.eval()(frames[None])[0]
+    assert (fast - stock(frames)).norm() < 0.03 * fast.norm()
+
+
 def test_the_paper_size_has_the_authors_parameter_count():
     head = 512 * 513 + 2 * 512 + 128 * 513
     assert round((sum(p.numel() for p in Transformer(51, TransformerConfig()).parameters()) + head) / 1e6, 1) == 9.9

@@ -1,1 +1,1 @@
-"""One module per command. Each imports its heavy libraries only when it runs, so that help is instant."""
+"""One module per command, holding a function of its name. Heavy imports go inside it, so that help is instant."""
