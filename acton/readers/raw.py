@@ -1,8 +1,15 @@
 """What a reader finds in a file, and what a user says about it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+
+from acton.errors import ActonError
+
+MOST_NUMBERS = 500_000_000
+"""In one recording: 2 GB of coordinates, which is 11 hours of 70 joints at 60 fps."""
+MOST_JOINTS = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -10,13 +17,17 @@ class RawMotion:
     """None stands for what the file does not state."""
 
     positions: np.ndarray
-    """(people, frames, joints, 2 or 3), in the file's own units and axes."""
+    """(people, frames, joints, 2 or 3), in the file's own units and axes, NaN where missing; main person first."""
     format: str
     joints: tuple[str, ...] | None = None
     parents: tuple[int, ...] | None = None
     fps: float | None = None
     units: str | None = None
+    """m, cm, mm, ..., or px."""
     up: str | None = None
+    """x, y or z, with a minus sign where the axis points down, as in images."""
+    layout: str | None = None
+    """The name of a known layout, for a format whose joints have a fixed order."""
 
 
 @dataclass(kw_only=True)
@@ -24,7 +35,22 @@ class Hints:
     """For files that don't carry these facts: the keys of corpus.yaml."""
 
     fps: float | None = None
+    fps_overrides: bool = False
+    """`fps` is about this very file, so it replaces a rate that the file states."""
     units: str | None = None
     up: str | None = None
+    layout: str | None = None
     joints: list[str] | None = None
     parents: list[int] | None = None
+    mapping: dict[str, Any] | None = None
+    """From a core joint to the name of a joint, or to a list of names whose mean it is."""
+    person: int | None = None
+    """The only person to keep, counted from 0, main person first."""
+
+
+def check_size(frames: int, joints: int, people: int = 1) -> None:
+    """For a reader to call before it allocates anything."""
+    if joints > MOST_JOINTS:
+        raise ActonError(f"it has {joints:,} joints, and the limit is {MOST_JOINTS:,}.")
+    if (numbers := people * frames * joints * 3) > MOST_NUMBERS:
+        raise ActonError(f"it has {numbers:,} coordinates, and the limit is {MOST_NUMBERS:,}; split it.")
