@@ -1,0 +1,97 @@
+"""Reading many files: through the parse cache, and in parallel where that pays."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
+
+from acton.corpora.parse_cache import Slot
+from acton.errors import ActonError
+from acton.motion.recording import Recording
+from acton.readers.loading import read_recording
+from acton.readers.raw import Hints
+
+Request = tuple[Path, str, Hints]
+"""The file, the name to give its recording, and how to read it."""
+Outcome = Recording | ActonError
+OnProgress = Callable[[int, int], None]
+
+BYTES_PER_WORKER = 24 * 2**20
+"""Parsing this much takes about as long as starting a process."""
+OVERHEAD_BYTES = 2**18
+"""What opening and converting any file costs, in bytes of parsing."""
+BATCH_BYTES = 2**29
+"""How far the workers may run ahead of whoever takes the recordings."""
+MOST_WORKERS = 8
+
+
+def read_many(requests: Sequence[Request], on_progress: OnProgress | None = None) -> list[Outcome]:
+    """In order. A file that can't be read gives its error in its place."""
+    outcomes = []
+    for outcome in read_each(requests):
+        outcomes.append(outcome)
+        if on_progress:
+            on_progress(len(outcomes), len(requests))
+    return outcomes
+
+
+def read_each(requests: Sequence[Request]) -> Iterator[Outcome]:
+    """As `read_many`, holding only a few recordings at a time."""
+    slots = [Slot.of(path, hints) for path, _, hints in requests]
+    stale = [not (slot and slot.is_current()) for slot in slots]
+    parsed = _parse_all([(request, slot) for request, slot, due in zip(requests, slots, stale, strict=True) if due])
+    for request, slot, due in zip(requests, slots, stale, strict=True):
+        outcome = next(parsed) if due else None
+        if outcome is None and slot:
+            outcome = slot.fetch(*request[:2])
+        yield outcome or _read(request)  # the cache may be emptied at any time
+    next(parsed, None)  # lets the workers go
+
+
+def _parse_all(jobs: Sequence[tuple[Request, Slot | None]]) -> Iterator[Outcome | None]:
+    costs = [_cost(path) for (path, _, _), _ in jobs]
+    workers = min(sum(costs) // BYTES_PER_WORKER, len(jobs), MOST_WORKERS)
+    if workers < 2:
+        yield from (_parse(*job) for job in jobs)
+        return
+    # Unlike multiprocessing, joblib neither forks torch's threads nor runs the user's script again.
+    from joblib import Parallel, cpu_count, delayed
+
+    try:
+        with Parallel(min(workers, cpu_count()), return_as="generator") as pool:
+            for batch in _batches(costs):
+                yield from pool(delayed(_parse)(*job) for job in jobs[batch])
+    except BrokenProcessPool as error:
+        raise ActonError("a process that was reading files was killed, most likely for lack of memory.") from error
+
+
+def _batches(costs: Sequence[int]) -> Iterator[slice]:
+    start, total = 0, 0
+    for end, cost in enumerate(costs, 1):
+        total += cost
+        if total >= BATCH_BYTES or end == len(costs):
+            yield slice(start, end)
+            start, total = end, 0
+
+
+def _cost(path: Path) -> int:
+    if path.suffix.lower() == ".npy":
+        return 0
+    try:
+        return OVERHEAD_BYTES + sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
+    except OSError:
+        return 0
+
+
+def _parse(request: Request, slot: Slot | None) -> Outcome | None:
+    """None once the recording is in its slot."""
+    outcome = _read(request)
+    return None if isinstance(outcome, Recording) and slot and slot.store(outcome) else outcome
+
+
+def _read(request: Request) -> Outcome:
+    try:
+        return read_recording(*request)
+    except ActonError as error:
+        return ActonError(str(error))  # without the traceback, which holds on to the file's contents
+    except MemoryError:
+        return ActonError(f"{request[0]}: there is not enough memory to read it.")
