@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from acton.corpora.corpus import Corpus, Take
+from acton.corpora.official import read_all
+from acton.corpora.reading import OnProgress
 from acton.errors import ActonError, blaming
-from acton.readers.loading import read_recording
 from acton.readers.raw import Hints
 
 NAME = re.compile(r"g(?P<genre>\w\w)_s(?P<situation>\w\w)_c\w+_(?P<dancer>d\d+)_m\w+_(?P<choreography>ch\d+)")
@@ -17,7 +18,7 @@ def find_aistpp(folder: Path) -> Path | None:
     return next((root for root in (folder, folder / "annotations") if (root / "keypoints3d").is_dir()), None)
 
 
-def load_aistpp(root: Path) -> Corpus:
+def load_aistpp(root: Path, on_progress: OnProgress | None = None) -> Corpus:
     """Advanced dances are the train split. Basic ones are labelled with their choreography."""
     ignored = {DROPPED_BY_THE_TAN_AUTHORS}
     for listed in (root / "ignore_list.txt", root.parent / "ignore_list.txt"):
@@ -25,16 +26,19 @@ def load_aistpp(root: Path) -> Corpus:
             with blaming(listed, UnicodeDecodeError):
                 ignored.update(listed.read_text(encoding="utf-8-sig").split())
             break
-    takes = []
+    names = {}
     for path in sorted((root / "keypoints3d").glob("*.pkl")):
         if path.stem in ignored or path.name.startswith("."):
             continue
         if not (name := NAME.fullmatch(path.stem)):
             raise ActonError(f"{path}: not an AIST++ name such as gBR_sBM_cAll_d04_mBR0_ch01.")
+        names[path] = name
+    if not names:
+        raise ActonError(f"{root / 'keypoints3d'}: no .pkl files found.")
+    takes = []
+    recordings = read_all({path.stem: path for path in names}, Hints(), on_progress)
+    for recording, name in zip(recordings, names.values(), strict=True):
         basic = name["situation"] == "BM"
         label = f"{name['genre']}-{name['choreography']}" if basic else ""
-        recording = read_recording(path, path.stem, Hints())
         takes.append(Take(recording, name["dancer"], name["genre"], label, "basic" if basic else "train"))
-    if not takes:
-        raise ActonError(f"{root / 'keypoints3d'}: no .pkl files found.")
     return Corpus("aistpp", tuple(takes), protocol="aistpp")

@@ -17,8 +17,10 @@ from acton.errors import ActonError
 SEPARATORS = ",;\t|"
 MAX_TITLE_LINES = 100
 MAX_LINE_CHARACTERS = 1_000_000
+ROWS_TO_TELL_THE_DECIMAL_MARK = 1000
 BLANKS = frozenset({"", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "inf", "-inf"})
 
+_WITH_A_POINT = re.compile(r"-?\d+(\.\d+)?")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _WRITTEN_WITH = {
     mark: re.compile(rf"[+-]?(?=\{mark}?\d)(\d*|[1-9]\d{{0,2}}([{group} ']\d{{3}})+)(\{mark}\d*)?(e[+-]?\d+)?")
@@ -73,8 +75,8 @@ class Table:
         with open_text(self.path) as file:
             yield from self.split(islice(file, self.header_line, None), self.header_line + 1)
 
-    def split(self, lines: Iterable[str], first_line: int) -> Iterator[tuple[int, list[str]]]:
-        """`rows` for some of the file's lines."""
+    def split(self, lines: Iterable[str], first_line: int, keep_empty: bool = False) -> Iterator[tuple[int, list[str]]]:
+        """`rows` for some of the file's lines. `keep_empty` keeps rows of nothing but separators."""
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
         width, read = len(self.header), 0
         try:
@@ -83,13 +85,15 @@ class Table:
                 cells = [cell.strip() for cell in row]
                 if any(cells[width:]):
                     raise ActonError(f"line {line} has {len(_trimmed(cells))} values, but the header names {width}.")
-                if any(cells) and tuple(cells[:width]) != self.header:
+                if (any(cells) or (keep_empty and len(cells) > 1)) and tuple(cells[:width]) != self.header:
                     yield line, cells[:width]
         except csv.Error as error:
             raise ActonError(f"line {first_line + read} is not a row of a table ({error}).") from error
 
     def number(self, cell: str, line: int, column: str) -> float:
         """With a decimal point or comma, and perhaps grouped thousands. NaN for an empty cell, n/a and the like."""
+        if _WITH_A_POINT.fullmatch(cell) and ("." not in cell or self.decimal_mark != ","):
+            return float(cell)
         text = _plain(cell)
         if text in BLANKS:
             return math.nan
@@ -106,7 +110,7 @@ class Table:
     @cached_property
     def decimal_mark(self) -> str | None:
         """That of the first number that can be read in one way only: it settles whether 1,234 is more than 1000."""
-        for _, cells in self.rows():
+        for _, cells in islice(self.rows(), ROWS_TO_TELL_THE_DECIMAL_MARK):
             for text in (_plain(cell) for cell in cells if "." in cell or "," in cell):
                 marks = [mark for mark, form in _WRITTEN_WITH.items() if form.fullmatch(text)]
                 if len(marks) == 1:

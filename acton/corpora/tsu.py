@@ -1,0 +1,33 @@
+"""Toyota Smarthome Untrimmed in its official layout."""
+
+import re
+from pathlib import Path
+
+from acton.corpora.corpus import Corpus, Take
+from acton.corpora.official import LabelCleaner, files_by_id, find_named, read_all, read_annotations, root_of
+from acton.corpora.reading import OnProgress
+from acton.readers.raw import Hints
+
+ANNOTATIONS = re.compile(r"smarthome_(CS|CV)_\d+\.json", re.IGNORECASE)
+VIDEO = re.compile(r"(?P<subject>P\d+)T\d+(?P<camera>C\d+)")
+FPS = 25.0
+"""The rate at which the videos are cut into the frames that poses and labels count."""
+
+
+def find_tsu(path: Path) -> Path | None:
+    """The annotation file to load, given one of them or the dataset's folder, which stands for cross-subject."""
+    return next(iter(find_named(path, ANNOTATIONS)), None)
+
+
+def load_tsu(annotations: Path, on_progress: OnProgress | None = None) -> Corpus:
+    """Labels are the class numbers, and the group is the camera."""
+    videos = read_annotations(annotations, "{}")
+    files = files_by_id(root_of(annotations), videos, annotations)
+    cleaner, takes = LabelCleaner(), []
+    for recording in read_all(files, Hints(fps=FPS), on_progress):
+        video, name = videos[recording.name], VIDEO.fullmatch(recording.name)
+        subject, camera = name.groups() if name else ("", "")
+        intervals = cleaner.intervals(video.spans, recording.frames)
+        takes.append(Take(recording, subject, camera, split=video.split, intervals=intervals))
+    cleaner.report(annotations)
+    return Corpus(f"tsu-cross-{'view' if '_cv_' in annotations.name.lower() else 'subject'}", tuple(takes))

@@ -1,0 +1,106 @@
+"""The columns of a long table as arrays, a block of lines at a time."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from acton.errors import ActonError
+from acton.readers.delimited import Table, column_key, open_text
+from acton.readers.detections import coordinates
+from acton.readers.raw import check_size
+
+BLOCK_CHARACTERS = 1 << 20
+SUMMARY_ROWS = frozenset({"total", "totals", "sum", "mean", "average"})
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    lines: np.ndarray
+    numbers: np.ndarray
+    """(rows, columns) float32, NaN where empty."""
+    texts: np.ndarray
+    """(rows, columns) of str."""
+
+
+def read_columns(table: Table, numeric: Sequence[int], text: Sequence[int], after_line: int) -> Columns:
+    """A row of nothing but separators is kept, since that is how a frame of NaN is saved."""
+    blocks, rows = [], 0
+    for first, lines in _blocks(table, after_line):
+        blocks.append(_read_plain(table, numeric, text, first, lines) or _read_any(table, numeric, text, first, lines))
+        rows += len(blocks[-1].lines)
+        check_size(rows, len(numeric) // 4)
+    if not rows:
+        raise ActonError("it has a header, but no frames.")
+    return Columns(*(np.concatenate([getattr(b, name) for b in blocks]) for name in ("lines", "numbers", "texts")))
+
+
+def _blocks(table: Table, after_line: int) -> Iterator[tuple[int, list[str]]]:
+    with open_text(table.path) as file:
+        first = 1 + sum(1 for _ in islice(iter(file.readline, ""), after_line))
+        while lines := file.readlines(BLOCK_CHARACTERS):
+            # A quoted cell may hold line breaks, and must not be cut in two.
+            if sum(line.count('"') for line in lines if '"' in line) % 2:
+                for line in islice(iter(file.readline, ""), 100):
+                    lines.append(line)
+                    if line.count('"') % 2:
+                        break
+            yield first, lines
+            first += len(lines)
+
+
+def _read_plain(
+    table: Table, numeric: Sequence[int], text: Sequence[int], first: int, lines: list[str]
+) -> Columns | None:
+    """The fast way, or None unless every line is a full row of plain numbers."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    width = max(len(table.header), lines[0].rstrip().count(table.separator) + 1)
+    spare = range(len(table.header), width)
+    types = {str(c): pa.float32() for c in numeric} | {str(c): pa.string() for c in text}
+    types |= {str(column): pa.null() for column in spare}
+    if _is_summary(lines[-1].split(table.separator)):
+        return None
+    try:
+        block = csv.read_csv(
+            io.BytesIO("".join(lines).encode()),
+            csv.ReadOptions(column_names=list(map(str, range(width))), use_threads=False, block_size=1 << 24),
+            csv.ParseOptions(delimiter=table.separator),
+            csv.ConvertOptions(
+                column_types=types, include_columns=list(types), decimal_point=table.decimal_mark or "."
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(block) != len(lines):
+        return None
+    numbers = coordinates([block[str(column)].to_numpy() for column in numeric]).T
+    texts = np.array([block[str(column)].to_pylist() for column in text], object).reshape(len(text), len(block)).T
+    return Columns(np.arange(first, first + len(lines)), numbers, texts)
+
+
+def _read_any(table: Table, numeric: Sequence[int], text: Sequence[int], first: int, lines: list[str]) -> Columns:
+    width, first_number = len(table.header), min(numeric)
+    found, numbers, texts = [], [], []
+    for line, cells in table.split(lines, first, keep_empty=True):
+        if _is_summary(cells) or cells[0].startswith("#"):
+            continue
+        # People write the frame number alone for a frame with nobody in it.
+        if len(cells) <= max(numeric) and any(cells[first_number:]):
+            raise ActonError(f"line {line} has {len(cells)} values, but the header names {width}.")
+        cells += [""] * (width - len(cells))
+        found.append(line)
+        numbers.append([table.number(cells[column], line, table.header[column]) for column in numeric])
+        texts.append([cells[column] for column in text])
+    return Columns(
+        np.array(found, int),
+        coordinates(numbers).reshape(len(found), len(numeric)),
+        np.array(texts, object).reshape(len(found), len(text)),
+    )
+
+
+def _is_summary(cells: list[str]) -> bool:
+    return column_key(cells[0]).strip('":') in SUMMARY_ROWS
