@@ -5,21 +5,22 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from acton.corpora.corpus import Corpus
-    from acton.corpora.loading import load_corpus
+    from acton.corpora.loading import load, load_corpus
     from acton.errors import ActonError
+    from acton.exports import write_segments
     from acton.motion.recording import Recording
-    from acton.readers.loading import load
     from acton.tokenizer import Tokenizer
 
-__all__ = ["ActonError", "Corpus", "Recording", "Tokenizer", "load", "load_corpus"]
+__all__ = ["ActonError", "Corpus", "Recording", "Tokenizer", "load", "load_corpus", "write_segments"]
 
 _HOMES = {
     "ActonError": "acton.errors",
     "Corpus": "acton.corpora.corpus",
     "Recording": "acton.motion.recording",
     "Tokenizer": "acton.tokenizer",
-    "load": "acton.readers.loading",
+    "load": "acton.corpora.loading",
     "load_corpus": "acton.corpora.loading",
+    "write_segments": "acton.exports",
 }
 
 

@@ -1,48 +1,51 @@
 """A corpus folder: motion files, with an optional corpus.yaml, index.csv and segments.csv."""
 
-import csv
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from acton.corpora.corpus import Corpus, Interval, Take
-from acton.errors import ActonError, blaming
-from acton.readers.loading import READERS, read_recording
-from acton.readers.raw import Hints
-from acton.settings import from_yaml, typed
+from acton.corpora.listing import SEGMENTS_CSV, Entry, Lister, absolute, and_more, is_recording
+from acton.corpora.reading import OnProgress, read_many
+from acton.corpora.sheets import composed, read_segments
+from acton.errors import ActonError
+from acton.motion.recording import Recording
+from acton.settings import Settings, require
+
+OnError = Callable[[ActonError], None]
 
 
-def load_folder(folder: Path) -> Corpus:
-    described = folder / "corpus.yaml"
-    settings = from_yaml(described) if described.exists() else {}
-    with blaming(described):
-        hints = typed(Hints, settings)
-    rows = _rows(folder / "index.csv", "name", "file") or [
-        {"name": path.stem, "file": str(path.relative_to(folder))}
-        for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in READERS and not path.name.startswith(".")
+def load_folder(path: Path, hints: Settings, on_progress: OnProgress | None, on_error: OnError | None) -> Corpus:
+    """`path` may also be one recording, which is then the whole corpus, in no split."""
+    lister = Lister(hints)
+    single = is_recording(path)
+    entries = lister.file(path, alone=True) if single else lister.folder(path)
+    outcomes = read_many([entry.request for entry in entries], on_progress)
+    if errors := [outcome for outcome in outcomes if isinstance(outcome, ActonError)]:
+        if not on_error:
+            raise ActonError(f"{errors[0]}{and_more(errors)}")
+        for error in errors:
+            on_error(error)
+    read = [
+        (entry, outcome) for entry, outcome in zip(entries, outcomes, strict=True) if isinstance(outcome, Recording)
     ]
-    if not rows:
-        raise ActonError(f"{folder}: no motion files found.")
-    intervals = defaultdict(list)
-    for row in _rows(folder / "segments.csv", "name", "start", "end", "label"):
-        with blaming(folder / "segments.csv", ValueError):
-            intervals[row["name"]].append(Interval(int(row["start"]), int(row["end"]), row["label"]))
+    require(read, f"{path}: no recording could be read.")
+    intervals: dict[str, tuple[Interval, ...]] = {}
+    if not single and (segments := lister.descriptions(path).get(SEGMENTS_CSV)):
+        intervals = read_segments(segments, _ways_of_calling(entries, path), {r.name: r.frames for _, r in read})
     takes = [
-        Take(
-            read_recording(folder / row["file"], row["name"], hints),
-            intervals=tuple(intervals[row["name"]]),
-            **{column: row.get(column, "") for column in ("subject", "group", "label", "split")},
-        )
-        for row in rows
+        Take(recording, intervals=intervals.get(entry.name, ()), **entry.facts | ({"split": ""} if single else {}))
+        for entry, recording in read
     ]
-    return Corpus(folder.resolve().name, tuple(takes))
+    return Corpus(entries[0].name if single else path.resolve().name, tuple(takes))
 
 
-def _rows(path: Path, *columns: str) -> list[dict[str, str]]:
-    if not path.exists():
-        return []
-    with blaming(path, UnicodeDecodeError), path.open(newline="", encoding="utf-8-sig") as lines:
-        table = csv.DictReader(lines)
-        if lacking := [column for column in columns if column not in (table.fieldnames or [])]:
-            raise ActonError(f"the header lacks {', '.join(lacking)}.")
-        return list(table)
+def _ways_of_calling(entries: Sequence[Entry], folder: Path) -> dict[str, str]:
+    """A recording goes by its name, and by its file's where no other has the same."""
+    ways = []
+    for entry in entries:
+        place = absolute(entry.path)
+        relative = place.relative_to(absolute(folder)).as_posix() if place.is_relative_to(absolute(folder)) else ""
+        ways += [(composed(way), entry.name) for way in {place.name, relative, relative.removesuffix(place.suffix)}]
+    uses = Counter(way for way, _ in ways)
+    return {way: name for way, name in ways if uses[way] == 1} | {entry.name: entry.name for entry in entries}

@@ -5,23 +5,39 @@ from typer import Argument, Option
 
 
 def fit(
-    data: Annotated[str, Argument(help="A corpus folder, or 'synthetic'.")],
+    data: Annotated[str, Argument(help="A folder of motion files, one file, 'aistpp' or 'synthetic'.")],
     out: Annotated[Path, Option(help="The folder to save the tokenizer in.")],
     settings: Annotated[
-        list[str] | None, Argument(help="Such as method=tan size=paper lexicon.sizes=[50,100].")
+        list[str] | None,
+        Argument(help="Such as method=tan size=paper lexicon.sizes=[50,100], and hints such as fps=30 layout=coco17."),
     ] = None,
     device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a tokenizer that is already there.")] = False,
+    skip_bad: Annotated[bool, Option("--skip-bad", help="Leave out the files that can't be read.")] = False,
 ) -> None:
     """Learn a tokenizer from a corpus, without labels."""
-    from acton import Tokenizer, load_corpus
+    from acton import ActonError, Tokenizer, load_corpus
     from acton.model_folder import check_writable
+    from acton.recipe import Recipe
+    from acton.settings import from_words
     from acton_platform.progress import ProgressDisplay
+    from acton_platform.words import hints_and_others
 
     check_writable(out, overwrite)
-    corpus = load_corpus(data)
+    hints, words = hints_and_others(settings or [])
+    Recipe.resolve(from_words(words))  # a slip is reported before the files are read
+    errors: list[ActonError] = []
+    with ProgressDisplay("Reading") as progress:
+        try:
+            corpus = load_corpus(data, on_progress=progress.update, on_error=errors.append, **hints)
+        finally:
+            for error in errors:
+                progress.say(str(error))
+    if errors and not skip_bad:
+        total = len(errors) + len(corpus)
+        raise ActonError(f"{data}: {len(errors)} of {total} files can't be read; --skip-bad fits on the others.")
     with ProgressDisplay("Training") as progress:
-        tokenizer = Tokenizer.fit(corpus, *settings or [], device=device, on_progress=progress.update)
+        tokenizer = Tokenizer.fit(corpus, *words, device=device, on_progress=progress.update)
     tokenizer.save(out, overwrite)
-    sizes = ", ".join(map(str, tokenizer.sizes))
-    print(f"{out}: {tokenizer.recipe.method} on {len(corpus.training_takes())} recordings, with K = {sizes}")
+    sizes, count = ", ".join(map(str, tokenizer.sizes)), len(corpus.training_takes())
+    print(f"{out}: {tokenizer.recipe.method} on {count} recording{'s' * (count > 1)}, with K = {sizes}")

@@ -1,25 +1,73 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 
 def tokenize(
-    model: Annotated[Path, Argument(help="A saved tokenizer.")],
-    inputs: Annotated[list[str], Argument(help="Corpus folders or motion files.")],
-    out: Annotated[Path, Option(help="The CSV file to write.")],
+    model: Annotated[str, Argument(help="A saved tokenizer, or an MLflow run as ID or runs:/ID.")],
+    inputs: Annotated[
+        list[str], Argument(help="Motion files and folders, and hints such as fps=30 layout=coco17 person=0.")
+    ],
+    out: Annotated[
+        Path,
+        Option(
+            help="Segments as .csv, .json, .parquet or .eaf, or frame features as .npy."
+            " With {name} in it, a file for each recording."
+        ),
+    ],
     k: Annotated[int | None, Option(help="The lexicon's size. Default: the one nearest 100.")] = None,
     device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+    tracking_uri: Annotated[
+        str | None, Option(help="Where the run is. Default: MLFLOW_TRACKING_URI, or else sqlite:///mlflow.db.")
+    ] = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace an ELAN file, or a table that does not hold tokens.")
+    ] = False,
 ) -> None:
     """Turn recordings into segments, each with its acton."""
     import pandas as pd
 
-    from acton import Tokenizer, load, load_corpus
-    from acton.files import write_text
-    from acton.spreadsheets import to_csv
+    from acton.corpora.batch import Batch
+    from acton.errors import ActonError
+    from acton.exports import FEATURES, WRITERS, check_suffix, write_features, write_segments
+    from acton.settings import require
+    from acton_platform.outputs import plan_outputs
+    from acton_platform.progress import ProgressDisplay
+    from acton_platform.tracking.run_models import load_model
+    from acton_platform.words import paths_and_settings
 
-    tokenizer = Tokenizer.load(model, device)
-    size = tokenizer.choose_size(k)
-    segments = pd.concat(tokenizer.tokenize(load(i) if Path(i).is_file() else load_corpus(i), size) for i in inputs)
-    write_text(out, to_csv(segments))
-    print(f"{out}: {len(segments)} segments of {segments['name'].nunique()} recordings, K = {size}")
+    check_suffix(out, [*WRITERS, FEATURES])
+    sources, hints = paths_and_settings(inputs)
+    require(sources, "name a motion file or folder to tokenize.")
+    tokenizer = load_model(model, tracking_uri, device)
+    size, wants_features = tokenizer.choose_size(k), out.suffix.lower() == FEATURES
+    batch = Batch.of(sources, hints)
+    own_files = plan_outputs(out, batch, Path(model), overwrite)
+    tables, rows, failed, done = [], 0, 0, 0
+    with ProgressDisplay("Tokenizing") as progress:
+        for done, recording in enumerate(batch, 1):
+            try:
+                if isinstance(recording, ActonError):
+                    raise recording
+                if wants_features:
+                    write_features(tokenizer.features(recording), own_files[recording.name])
+                else:
+                    segments = tokenizer.tokenize(recording, size)
+                    require(len(segments), f"{recording.origin}: no frame has a whole body.")
+                    if own_files:
+                        write_segments(segments, own_files[recording.name])
+                    else:
+                        tables.append(segments)
+                    rows += len(segments)
+            except ActonError as error:
+                failed += 1
+                progress.say(str(error))
+            progress.update(done, len(batch))
+    if tables:
+        write_segments(pd.concat(tables, ignore_index=True), out)
+    if good := done - failed:
+        written = "features" if wants_features else f"{rows} segments (K = {size})"
+        print(f"{out}: {written} of {good} recording{'s' * (good > 1)}" + (f"; {failed} left out" if failed else ""))
+    if failed:
+        raise Exit(1)

@@ -1,0 +1,152 @@
+"""The two tables of a corpus folder, index.csv and segments.csv, as people save them."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+from acton.corpora.corpus import Interval
+from acton.errors import ActonError, blaming
+from acton.readers.delimited import BLANKS, Table, read_table
+from acton.settings import Settings, require
+from acton.spreadsheets import from_cell
+
+FACTS = ("subject", "group", "label", "split")
+INDEX_COLUMNS = ("name", "file", *FACTS, "fps", "units", "up", "layout", "person")
+SEGMENT_COLUMNS = ("name", "start", "end", "label")
+OTHER_HEADINGS = {
+    "filename": "file", "file_name": "file", "path": "file", "file_path": "file", "filepath": "file",
+    "frame_rate": "fps", "framerate": "fps", "subject_id": "subject", "subset": "split",
+    "start_frame": "start", "end_frame": "end",
+}  # fmt: skip
+SPLITS = {
+    "train": "train", "training": "train",
+    "test": "test", "testing": "test",
+    "validation": "validation", "val": "validation", "valid": "validation", "dev": "validation",
+    "unused": "unused", "exclude": "unused", "excluded": "unused", "ignore": "unused", "skip": "unused",
+}  # fmt: skip
+WHOLE_NUMBER = re.compile(r"(\d{1,12})([.,](0|00|0{4,}))?")
+"""Not 1.000 or 1,000, which may be one or a thousand."""
+
+
+@dataclass(frozen=True)
+class IndexRow:
+    name: str
+    file: str
+    """Either of `name` and `file` may be empty."""
+    facts: dict[str, str]
+    hints: Settings
+
+
+def read_index(path: Path) -> dict[int, IndexRow]:
+    """By line. A row that is there twice counts once."""
+    with blaming(path):
+        table = read_table(path, _is_index_header, "a file or name column")
+        rows: dict[int, IndexRow] = {}
+        seen = set()
+        for line, cells in _records(table, INDEX_COLUMNS):
+            require(cells["name"] or cells["file"], f"line {line} has neither a file nor a name.")
+            facts = {fact: cells[fact] for fact in FACTS} | {"split": _split(cells["split"], line)}
+            row = IndexRow(cells["name"], cells["file"].replace("\\", "/"), facts, _hints(table, cells, line))
+            if repr(row) not in seen:
+                seen.add(repr(row))
+                rows[line] = row
+        require(rows, "it lists no files; delete it to use every file of the folder.")
+    return rows
+
+
+def read_segments(path: Path, names: Mapping[str, str], frames: Mapping[str, int]) -> dict[str, tuple[Interval, ...]]:
+    """By recording. `names` gives the recording for each way of calling it, and `frames` the lengths that are known."""
+    found: dict[str, dict[Interval, None]] = defaultdict(dict)
+    with blaming(path):
+        table = read_table(path, _is_segments_header, "name, start, end and label")
+        headings = _headings(table.columns)
+        if "label" not in headings and {"acton", "distance"} <= headings:
+            return {}  # tokens that were saved under this name
+        records = list(_records(table, ("file", *SEGMENT_COLUMNS)))
+        require("label" in headings, f"line {table.header_line}: the header has no label column.")
+        for line, cells in records:
+            called = cells["name"] or cells["file"]
+            require(called and cells["label"], f"line {line} has no {'label' if called else 'name'}.")
+            if (name := names.get(called.replace("\\", "/"))) is None:
+                raise ActonError(f"line {line}: no recording is named {called!r}.{_suggestion(called, list(names))}")
+            start, end = (_whole_number(cells[column], line, column) for column in ("start", "end"))
+            require(start < end, f"line {line}: end ({end}) must be after start ({start}), since it is excluded.")
+            require(
+                end <= frames.get(name, end), f"line {line}: end is {end}, but {name} has {frames.get(name)} frames."
+            )
+            found[name][Interval(start, end, cells["label"])] = None
+    return {name: tuple(intervals) for name, intervals in found.items()}
+
+
+def composed(text: str) -> str:
+    """macOS spells an accented letter in a file's name as two characters, and keyboards as one."""
+    return unicodedata.normalize("NFC", text)
+
+
+def _headings(columns: Sequence[str]) -> set[str]:
+    return {OTHER_HEADINGS.get(column, column) for column in columns}
+
+
+def _is_index_header(columns: list[str]) -> bool:
+    """A line such as `File: takes.xlsx` or `Name, Ann` above the table is not its header."""
+    known = _headings(columns) & set(INDEX_COLUMNS)
+    if len(known) == 1 and len(columns) == 2 and not columns[1].isidentifier():
+        return False
+    return bool(known & {"name", "file"})
+
+
+def _is_segments_header(columns: list[str]) -> bool:
+    headings = _headings(columns)
+    return {"start", "end"} <= headings and bool(headings & {"name", "file"})
+
+
+def _records(table: Table, known: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's cells under `known`. Other columns are the user's own, unless they look like a slip."""
+    columns = {name: name for name in known if name in table.columns}
+    for column in table.columns:
+        if OTHER_HEADINGS.get(column) in known:
+            columns.setdefault(OTHER_HEADINGS[column], column)
+    absent = [name for name in known if name not in columns]
+    for column in table.columns:
+        if column not in columns.values() and (close := get_close_matches(column, absent, 1, 0.8)):
+            raise ActonError(f"line {table.header_line}: the column {column!r} is not known. Did you mean {close[0]}?")
+    for line, cells in table.records():
+        yield line, {name: composed(from_cell(cells[columns[name]])) if name in columns else "" for name in known}
+
+
+def _split(cell: str, line: int) -> str:
+    if _is_blank(cell):
+        return ""
+    if cell.lower() not in SPLITS:
+        raise ActonError(f"line {line}: split is {cell!r}; write train, test, validation or unused.")
+    return SPLITS[cell.lower()]
+
+
+def _hints(table: Table, cells: Mapping[str, str], line: int) -> Settings:
+    hints: Settings = {key: cells[key].lower() for key in ("units", "up", "layout") if not _is_blank(cells[key])}
+    if not _is_blank(cells["fps"]):
+        hints |= {"fps": table.number(cells["fps"], line, "fps"), "fps_overrides": True}
+        require(0 < hints["fps"] <= 10_000, f"line {line}: fps is {cells['fps']}, and must be from 0 to 10,000.")
+    if not _is_blank(cells["person"]):
+        hints["person"] = _whole_number(cells["person"], line, "person")
+    return hints
+
+
+def _is_blank(cell: str) -> bool:
+    return cell.lower() in BLANKS
+
+
+def _whole_number(cell: str, line: int, column: str) -> int:
+    if not (match := WHOLE_NUMBER.fullmatch(unicodedata.normalize("NFKC", cell).removeprefix("+"))):
+        unit = "counts people" if column == "person" else "counts frames"
+        raise ActonError(f"line {line}: {column} is {cell[:40]!r}, but it {unit} from 0: write it in digits alone.")
+    return int(match[1])
+
+
+def _suggestion(text: str, choices: Sequence[str]) -> str:
+    close = get_close_matches(text, choices, 1)
+    return f" Did you mean {close[0]}?" if close else ""

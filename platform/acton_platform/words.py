@@ -1,0 +1,21 @@
+"""Telling the `key=value` words of a command line from its paths, and reading hints from fitting settings."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+
+from acton.readers.raw import Hints
+from acton.settings import Settings, from_words
+
+
+def paths_and_settings(words: Sequence[str]) -> tuple[list[str], Settings]:
+    """A file whose name looks like a setting is a file."""
+    settings = {word for word in words if re.match(r"[A-Za-z_][\w.]*=", word) and not Path(word).exists()}
+    return [word for word in words if word not in settings], from_words(word for word in words if word in settings)
+
+
+def hints_and_others(words: Sequence[str]) -> tuple[Settings, list[str]]:
+    keys = {hint.name for hint in fields(Hints)}
+    hints = {word for word in words if re.split(r"[.=]", word)[0].lower() in keys}
+    return from_words(word for word in words if word in hints), [word for word in words if word not in hints]
