@@ -17,6 +17,11 @@ class Source:
     format: str = "array"
     units: str = "m"
     up: str = "y"
+    layout: str = ""
+    mirrored: bool = False
+    """Its axes were left-handed, or its left and right exchanged."""
+    notes: tuple[str, ...] = ()
+    """What was corrected, or is in doubt."""
 
 
 @dataclass(frozen=True, eq=False)

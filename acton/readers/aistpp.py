@@ -9,12 +9,6 @@ import numpy as np
 from acton.errors import ActonError
 from acton.readers.raw import RawMotion
 
-JOINTS = (
-    "head", "left_eye", "right_eye", "left_ear", "right_ear",
-    "left_shoulder", "right_shoulder", "left_elbow", "right_elbow", "left_wrist", "right_wrist",
-    "left_hip", "right_hip", "left_knee", "right_knee", "left_ankle", "right_ankle",
-)  # fmt: skip
-PARENTS = (5, 0, 0, 1, 2, 11, 12, 5, 6, 7, 8, -1, 11, 11, 12, 13, 14)
 FAILED_RECONSTRUCTION_CM = 500
 
 
@@ -26,6 +20,8 @@ class _ArraysOnly(pickle.Unpickler):
             return super().find_class("numpy._core.multiarray", name)
         if module in ("numpy.core.numeric", "numpy._core.numeric") and name == "_frombuffer":
             return super().find_class("numpy._core.numeric", name)
+        if (module, name) == ("_codecs", "encode"):  # how protocol 2 writes bytes
+            return lambda text, _: text.encode("latin-1")
         raise ActonError(f"this pickle holds {module}.{name}; only arrays are opened.")
 
 
@@ -33,10 +29,14 @@ def read_aistpp(path: Path) -> RawMotion:
     with path.open("rb") as file:
         try:
             stored = _ArraysOnly(file).load()
-        except (pickle.UnpicklingError, EOFError, ValueError, TypeError, IndexError, KeyError) as error:
+        except (ActonError, OSError):
+            raise
+        except Exception as error:  # damaged opcodes can raise nearly anything
             raise ActonError("not a whole pickle.") from error
     keypoints = stored.get("keypoints3d_optim") if isinstance(stored, dict) else None
     if not isinstance(keypoints, np.ndarray) or keypoints.shape[1:] != (17, 3) or keypoints.dtype.kind != "f":
         raise ActonError("expected AIST++ keypoints: a dict whose keypoints3d_optim is (frames, 17, 3).")
     failed = (np.abs(keypoints) >= FAILED_RECONSTRUCTION_CM).any((1, 2), keepdims=True)
-    return RawMotion(np.where(failed, np.nan, keypoints)[None], "aistpp", JOINTS, PARENTS, fps=60, units="cm", up="y")
+    # With most frames outside the studio, the file was saved again in other units or at another place.
+    failed &= failed.mean() < 0.5 if len(failed) else False
+    return RawMotion(np.where(failed, np.nan, keypoints)[None], "aistpp", fps=60, units="cm", up="y", layout="coco17")

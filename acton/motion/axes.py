@@ -1,0 +1,128 @@
+"""Units, up axis and handedness, read from the body itself."""
+
+import numpy as np
+
+from acton.errors import ActonError
+from acton.motion.layouts import SIDES, TOES, index_of, plain
+from acton.motion.proportions import core_poses
+from acton.motion.skeleton import Skeleton
+
+METRES = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
+BY_BODY = ("px", "body")
+"""Units of no fixed length: the body is scaled to a typical adult's size."""
+SPELT_OUT = {"pixel": "px", "pixels": "px", "inch": "in", "inches": "in", "foot": "ft", "feet": "ft"} | {
+    prefix + ending: unit
+    for prefix, unit in [("", "m"), ("deci", "dm"), ("centi", "cm"), ("milli", "mm")]
+    for ending in ("metre", "metres", "meter", "meters")
+}
+ADULT_SIZES, POSSIBLE_SIZES = (0.7, 1.35), (0.2, 2.4)
+FLOOR_METRES = 0.12
+"""How much the lowest core joint rises and falls while the body stays on the floor."""
+CLEAR_TWIST = 0.08
+
+TO_Y_UP = {
+    "y": ((0, 1, 2), (1, 1, 1)),
+    "-y": ((0, 1, 2), (1, -1, -1)),
+    "z": ((1, 2, 0), (1, 1, 1)),
+    "-z": ((1, 2, 0), (1, -1, -1)),
+    "x": ((1, 0, 2), (-1, 1, 1)),
+    "-x": ((1, 0, 2), (1, -1, 1)),
+}
+"""Rotations, as the source axis and the sign of each new axis."""
+
+
+def known_units(text: str) -> str | None:
+    units = SPELT_OUT.get(plain(text), plain(text))
+    return units if units in METRES or units in BY_BODY else None
+
+
+def known_axis(text: str) -> str:
+    axis = text.strip().lower().removeprefix("+")
+    if axis not in TO_Y_UP:
+        raise ActonError(f"up={text}: expected x, y or z, with a minus sign if it points down.")
+    return axis
+
+
+def find_units(stated: str | None, scale: float | None) -> tuple[str, float]:
+    """Their name and their length in metres. `scale` is the units per metre if the body is a typical adult's."""
+    if scale is None:
+        return stated or "unknown", METRES.get(stated or "", 1.0)
+    if stated in METRES and POSSIBLE_SIZES[0] < scale * METRES[stated] < POSSIBLE_SIZES[1]:
+        return stated, METRES[stated]
+    if stated in BY_BODY:
+        return stated, 1 / scale
+    usual = (units for units in ("m", "cm", "mm", "in") if ADULT_SIZES[0] < scale * METRES[units] < ADULT_SIZES[1])
+    units = next(usual, "body")
+    return units, METRES.get(units, 1 / scale)
+
+
+def up_scores(poses: np.ndarray, skeleton: Skeleton) -> dict[str, float]:
+    """For each signed axis, best first, the evidence that it points up, given poses in metres.
+
+    Up to 1 for a body that stands along it, and 1 for a floor across it: a level that the lowest joint keeps to,
+    which holds in floor work too. A little less for that floor being at zero, which tells lying from standing still.
+    """
+    core = core_poses(poses, skeleton)
+    hips, shoulders = ((core[f"left_{part}"] + core[f"right_{part}"]) / 2 for part in ("hip", "shoulder"))
+    legs = [hips - core[f"{side}_ankle"] for side in SIDES]
+    upright = _mean(_unit(np.concatenate([shoulders - hips] * 2 + legs)))
+    if not upright.any():
+        upright = _mean(_unit(core["head"] - shoulders))
+    points = np.stack(list(core.values()), 1)
+    points = points[np.isfinite(points[..., 0]).any(1)]
+    scores = {}
+    for name, (axes, signs) in TO_Y_UP.items():
+        axis, sign = axes[1], signs[1]
+        if axis >= poses.shape[-1]:
+            continue
+        scores[name] = sign * float(upright[axis])
+        # A camera's perspective leaves no level floor in 2D.
+        if poses.shape[-1] == 3 and len(points):
+            lowest = np.nanmin(sign * points[..., axis], 1)
+            floor = np.quantile(lowest, 0.25)
+            steady = float(np.exp(-(((lowest - floor) / FLOOR_METRES) ** 2)).mean())
+            at_zero = -0.02 < floor < 0.15 and sign * _mean(hips)[axis] > 0.08
+            scores[name] += steady * (1.8 if at_zero and steady > 0.9 else 1)
+    return dict(sorted(scores.items(), key=lambda item: -item[1]))
+
+
+def is_mirrored(poses: np.ndarray, skeleton: Skeleton) -> bool:
+    """Whether knees bend, and toes and nose point, the wrong way for right-handed axes."""
+    if poses.shape[-1] == 2:
+        return False
+    core, index = core_poses(poses, skeleton), index_of(skeleton.joints)
+    across = _unit(core["left_hip"] - core["right_hip"])
+    twists = []
+    for side in SIDES:
+        hip, knee, ankle = (core[f"{side}_{part}"] for part in ("hip", "knee", "ankle"))
+        twists.append((across, knee - hip, ankle - knee))
+        if toes := [index[side, stem] for stem in [*TOES, "foot"] if (side, stem) in index]:
+            twists.append((across, poses[:, toes[0]] - ankle, ankle - knee))
+    if all(term in index for term in [("", "nose"), ("left", "ear"), ("right", "ear")]):
+        nose, left, right = (poses[:, index[term]] for term in [("", "nose"), ("left", "ear"), ("right", "ear")])
+        neck = (core["left_shoulder"] + core["right_shoulder"]) / 2
+        twists.append((_unit(left - right), nose - (left + right) / 2, neck - (left + right) / 2))
+    volumes = [(axis * np.cross(_unit(first), _unit(second))).sum(-1) for axis, first, second in twists]
+    return bool(_mean(np.concatenate(volumes)[:, None])[0] < -CLEAR_TWIST)
+
+
+def standing(positions: np.ndarray, up: str, metres: float, mirrored: bool) -> np.ndarray:
+    """In metres, Y up and right-handed."""
+    dims = positions.shape[-1]
+    axes, signs = TO_Y_UP[up]
+    if max(axes[:dims]) >= dims:
+        raise ActonError(f"up={up}, but it is 2D.")
+    turned = np.take(positions, axes[:dims], -1)
+    turned *= (np.array(signs) * [1, 1, -1 if mirrored else 1] * metres)[:dims].astype(np.float32)
+    return turned
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.where(lengths > 1e-9, lengths, np.nan)
+
+
+def _mean(rows: np.ndarray) -> np.ndarray:
+    """Of the finite rows; zeros if there are none."""
+    finite = rows[np.isfinite(rows).all(1)]
+    return finite.sum(0) / max(len(finite), 1)

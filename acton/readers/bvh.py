@@ -1,0 +1,132 @@
+"""BVH: a hierarchy of bones, then each frame's angles.
+
+Parsed here because the kept libraries either import torch or refuse position channels below the root.
+"""
+
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+
+import numpy as np
+
+from acton.errors import ActonError
+from acton.readers.number_rows import Lines, check_frames, number_blocks, numbered_lines
+from acton.readers.raw import RawMotion, check_size
+from acton.readers.subjects import split_subjects
+
+CHANNEL = re.compile(r"[xyz](position|rotation|scale)")
+USUAL_RATES = (24, 25, 30, 48, 50, 60, 90, 100, 120, 180, 240, 24000 / 1001, 30000 / 1001, 60000 / 1001, 120000 / 1001)
+
+
+@dataclass
+class _Joint:
+    name: str
+    parent: int
+    is_end: bool
+    offset: list[float] = field(default_factory=list)
+    channels: dict[str, int] = field(default_factory=dict)
+    """The column of each, in the order of the file."""
+
+
+def read_bvh(path: Path) -> RawMotion:
+    with numbered_lines(path) as lines:
+        joints = _hierarchy(lines)
+        frames, frame_time = _stated(lines, "Frames", r"\d+"), _stated(lines, "Frame Time", r"\d*\.?\d+(e[-+]?\d\d?)?")
+        check_size(int(frames), len(joints))
+        order = sorted(range(len(joints)), key=lambda joint: joints[joint].is_end)
+        blocks, found = [], 0
+        for rows in number_blocks(lines, sum(len(joint.channels) for joint in joints)):
+            check_size(found := found + len(rows), len(joints))
+            blocks.append(_positions(joints, rows)[:, order])
+    check_frames(found, int(frames))
+    names = tuple(joints[joint].name for joint in order)
+    parents = tuple(order.index(joints[joint].parent) if joints[joint].parent >= 0 else -1 for joint in order)
+    ends = sum(joint.is_end for joint in joints)
+    return split_subjects(
+        RawMotion(np.concatenate(blocks)[None], "bvh", names, parents, _rate(frame_time), end_sites=ends)
+    )
+
+
+def _hierarchy(lines: Lines) -> list[_Joint]:
+    if next(lines, (0, ""))[1].strip().upper() != "HIERARCHY":
+        raise ActonError("not a BVH file: it does not begin with HIERARCHY.")
+    joints: list[_Joint] = []
+    opened: list[int] = []
+    columns = 0
+    for number, line in lines:
+        for statement in filter(None, map(str.strip, re.split(r"([{}])", line))):
+            keyword, *words = statement.lower().split()
+            if keyword == "motion" and joints and not opened:
+                return joints
+            if keyword in ("root", "joint", "end") and bool(opened) != (keyword == "root"):
+                name = f"{joints[opened[-1]].name}_End" if keyword == "end" else statement[len(keyword) :].strip()
+                joints.append(_Joint(name, opened[-1] if opened else -1, keyword == "end"))
+                opened.append(len(joints) - 1)
+                check_size(0, len(joints))
+            elif keyword == "offset" and opened and len(offset := _numbers(words)) == 3:
+                joints[opened[-1]].offset = offset
+            elif keyword == "channels" and opened and not joints[opened[-1]].channels and _are_channels(words):
+                joints[opened[-1]].channels = {channel: columns + i for i, channel in enumerate(words[1:])}
+                columns += len(words) - 1
+            elif keyword == "}" and opened and joints[opened[-1]].offset:
+                opened.pop()
+            elif keyword != "{":
+                raise ActonError(f"line {number}: the hierarchy is broken at {statement[:40]!r}.")
+    raise ActonError("it is cut short: it ends before MOTION.")
+
+
+def _numbers(words: list[str]) -> list[float]:
+    try:
+        return [float(word.replace(",", ".")) for word in words]
+    except ValueError:
+        return []
+
+
+def _are_channels(words: list[str]) -> bool:
+    return words[:1] == [str(len(set(words[1:])))] == [str(len(words) - 1)] and all(map(CHANNEL.fullmatch, words[1:]))
+
+
+def _stated(lines: Lines, key: str, pattern: str) -> str:
+    line = " ".join(next(lines, (0, ""))[1].replace(",", ".").split())
+    if not (match := re.fullmatch(rf"{key} ?: ?({pattern})", line[:60], re.IGNORECASE)):
+        raise ActonError(f"expected '{key}:' and a number after MOTION, not {line[:40]!r}.")
+    return match[1]
+
+
+def _rate(frame_time: str) -> float | None:
+    """0.008333 means 120 fps, not 120.005."""
+    if not (seconds := float(frame_time)):
+        return None
+    last_digit = 10.0 ** int(Decimal(frame_time).as_tuple().exponent)
+    if (exact := round(1 / seconds, 3)).is_integer():
+        return exact
+    return float(next((rate for rate in USUAL_RATES if abs(1 / rate - seconds) < min(last_digit, seconds / 40)), exact))
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def _positions(joints: list[_Joint], rows: np.ndarray) -> np.ndarray:
+    """(frames, joints, 3). Arrays here have frames last, so that each step is a few long multiplications."""
+    columns, frames = np.ascontiguousarray(rows.T), len(rows)
+    places: dict[int, np.ndarray] = {-1: np.zeros((3, frames))}
+    bases: dict[int, list[np.ndarray]] = {-1: list(np.eye(3)[..., None])}
+    for index, joint in enumerate(joints):
+        rest = np.array(joint.offset)[:, None]
+        shift, basis = rest + np.zeros(frames), list(bases[joint.parent])
+        for channel, column in joint.channels.items():
+            axis = "xyz".index(channel[0])
+            if channel.endswith("position"):
+                shift[axis] = columns[column]
+            elif channel.endswith("rotation"):
+                angle, first, second = np.radians(columns[column]), (axis + 1) % 3, (axis + 2) % 3
+                cos, sin = np.cos(angle), np.sin(angle)
+                basis[first], basis[second] = (
+                    cos * basis[first] + sin * basis[second],
+                    cos * basis[second] - sin * basis[first],
+                )
+        if joint.parent >= 0:
+            # Position channels replace the offset, but some exporters fill them with zeros.
+            shift = np.where(shift.any(0), shift, rest)
+        places[index] = places[joint.parent] + sum(v * s for v, s in zip(bases[joint.parent], shift, strict=True))
+        bases[index] = basis
+    return np.stack([places[index] for index in range(len(joints))], dtype=np.float32).transpose(2, 0, 1)

@@ -1,0 +1,1 @@
+"""Figures of motion and of what a tokenizer found in it."""
