@@ -12,7 +12,6 @@ from acton.corpora.official import (
     find_named,
     read_all,
     read_annotations,
-    root_of,
     span,
 )
 from acton.corpora.reading import OnProgress
@@ -37,7 +36,7 @@ def load_charades(annotations: Path, on_progress: OnProgress | None = None) -> C
     else:
         tables = [path for path in find_named(annotations.parent, ANNOTATIONS) if path.suffix.lower() == ".csv"]
         videos = {name: video for path in tables for name, video in read_charades_csv(path).items()}
-    files = files_by_id(root_of(annotations), videos, annotations)
+    files = files_by_id(annotations, videos)
     cleaner, takes = LabelCleaner(), []
     for recording in read_all(files, Hints(fps=UNSTATED_FPS), on_progress):
         video = videos[recording.name]

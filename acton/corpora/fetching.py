@@ -15,7 +15,7 @@ AISTPP_URL = "https://github.com/google/aistplusplus_dataset/releases/download/v
 AISTPP_TERMS = """\
 AIST++ (Li, Yang, Ross and Kanazawa, 2021): 3D keypoints of 1,408 dances, an 834 MB download.
 Its annotations are licensed under CC BY 4.0. They derive from the AIST Dance Video Database, whose
-terms of use also apply: https://aistdancedb.ongaaccel.jp/terms_of_use/"""
+terms of use also apply and limit it to academic research: https://aistdancedb.ongaaccel.jp/terms_of_use/"""
 LARGEST_DOWNLOAD_BYTES = 2_000_000_000
 LARGEST_UNPACKED_BYTES = 4_000_000_000
 TIMEOUT_SECONDS = 60

@@ -14,6 +14,7 @@ from acton.motion.recording import Recording
 from acton.readers.detections import expecting, read_json
 from acton.readers.formats import find_motion
 from acton.readers.raw import Hints
+from acton.readers.tracking import NOBODY
 
 Span = tuple[float, float, str]
 """A label as the dataset gives it: start, end, class."""
@@ -64,15 +65,22 @@ class LabelCleaner:
 def read_all(files: Mapping[str, Path], hints: Hints, on_progress: OnProgress | None) -> list[Recording]:
     """Scores on part of a benchmark would mislead, so a file that can't be read stops it."""
     outcomes = read_many([(path, name, hints) for name, path in files.items()], on_progress)
-    if errors := [outcome for outcome in outcomes if isinstance(outcome, ActonError)]:
+    failures = [outcome for outcome in outcomes if isinstance(outcome, ActonError)]
+    errors = [error for error in failures if not str(error).endswith(NOBODY) or len(failures) == len(outcomes)]
+    if failures and not errors:
+        log.warning(f"left out {len(failures):,} recordings that show nobody, such as {failures[0]}")
+    if errors:
         raise ActonError(f"{errors[0]} ({len(errors) - 1} more can't be read.)" if errors[1:] else str(errors[0]))
     return [outcome for outcome in outcomes if isinstance(outcome, Recording)]
 
 
-def files_by_id(folder: Path, ids: Collection[str], source: Path) -> dict[str, Path]:
-    """The motion file under `folder` that has each id as a word of its name. Ids without one are counted."""
+def files_by_id(source: Path, ids: Collection[str]) -> dict[str, Path]:
+    """The motion file near the annotations in `source` that has each id as a word of its name."""
+    folder = source.absolute().parent
+    if not (paths := find_motion(folder)) and _holds_annotations(folder):
+        paths = find_motion(folder := folder.parent)
     files: dict[str, Path] = {}
-    for path in find_motion(folder):
+    for path in paths:
         for word in {word for word in re.split(r"[\W_]+", path.name) if word in ids}:
             if files.setdefault(word, path) != path:
                 raise ActonError(f"{path}: {files[word]} also holds the poses of {word}; keep one of them.")
@@ -118,16 +126,9 @@ def find_named(path: Path, name: re.Pattern[str]) -> list[Path]:
     if not path.is_dir():
         return [path] if path.is_file() and name.fullmatch(path.name) else []
     with blaming(path):
-        folders = [path, *(child for child in path.iterdir() if holds_annotations(child))]
+        folders = [path, *(child for child in path.iterdir() if _holds_annotations(child))]
         return [file for folder in folders for file in sorted(folder.iterdir()) if name.fullmatch(file.name)]
 
 
-def root_of(annotations: Path) -> Path:
-    """The dataset's folder, from one of the files that `find_named` gives."""
-    folder = annotations.absolute().parent
-    others = any(child.is_dir() and not child.name.startswith(".") for child in folder.iterdir())
-    return folder.parent if holds_annotations(folder) and not others else folder
-
-
-def holds_annotations(folder: Path) -> bool:
+def _holds_annotations(folder: Path) -> bool:
     return folder.name.lower() in ("annotation", "annotations", "split", "splits", "charades") and folder.is_dir()

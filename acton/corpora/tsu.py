@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from acton.corpora.corpus import Corpus, Take
-from acton.corpora.official import LabelCleaner, files_by_id, find_named, read_all, read_annotations, root_of
+from acton.corpora.official import LabelCleaner, files_by_id, find_named, read_all, read_annotations
 from acton.corpora.reading import OnProgress
 from acton.readers.raw import Hints
 
@@ -22,7 +22,7 @@ def find_tsu(path: Path) -> Path | None:
 def load_tsu(annotations: Path, on_progress: OnProgress | None = None) -> Corpus:
     """Labels are the class numbers, and the group is the camera."""
     videos = read_annotations(annotations, "{}")
-    files = files_by_id(root_of(annotations), videos, annotations)
+    files = files_by_id(annotations, videos)
     cleaner, takes = LabelCleaner(), []
     for recording in read_all(files, Hints(fps=FPS), on_progress):
         video, name = videos[recording.name], VIDEO.fullmatch(recording.name)

@@ -23,7 +23,9 @@ BLANKS = frozenset({"", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "non
 _WITH_A_POINT = re.compile(r"-?\d+(\.\d+)?")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _WRITTEN_WITH = {
-    mark: re.compile(rf"[+-]?(?=\{mark}?\d)(\d*|[1-9]\d{{0,2}}([{group} ']\d{{3}})+)(\{mark}\d*)?(e[+-]?\d+)?")
+    mark: re.compile(
+        rf"[+-]?(?=\{mark}?\d)(\d*|[1-9]\d{{0,2}}([{group} '])\d{{3}}(\2\d{{3}})*)(\{mark}\d*)?(e[+-]?\d+)?"
+    )
     for mark, group in (".,", ",.")
 }
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from acton.errors import ActonError
 from acton.readers.delimited import open_text
+from acton.readers.tracking import NOBODY
 
 LARGEST_JSON_BYTES = 1_000_000_000
 
@@ -46,7 +47,7 @@ def coordinates(values: Any) -> np.ndarray:
 
 def stack_poses(poses: Sequence[np.ndarray], frames: Sequence[int]) -> np.ndarray:
     if not poses:
-        raise ActonError("nobody is tracked in any frame.")
+        raise ActonError(NOBODY)
     for pose, frame in zip(poses, frames, strict=True):
         if pose.shape != poses[0].shape:
             shapes = [" x ".join(map(str, shape)) for shape in (pose.shape, poses[0].shape)]

@@ -66,9 +66,8 @@ def find_motion(folder: Path) -> list[Path]:
     """Every recording under `folder`. Damaged ones are among them, so that reading them reports the damage."""
     found: list[Path] = []
     visited = set()
-    for parent, subfolders, names in os.walk(
-        folder, followlinks=True, onerror=lambda e: found.append(Path(e.filename))
-    ):
+    unreadable: list[OSError] = []
+    for parent, subfolders, names in os.walk(folder, followlinks=True, onerror=unreadable.append):
         here = Path(parent)
         if (real := here.resolve()) in visited:
             subfolders.clear()
@@ -80,7 +79,7 @@ def find_motion(folder: Path) -> list[Path]:
             frames = {path for video in frame_files(here).values() for _, path in video}
         found += [here] if frames else []
         found += [path for path in files if path not in frames and _may_be_motion(path)]
-    return sorted(found)
+    return sorted(found + [Path(error.filename) for error in unreadable])
 
 
 def is_frame_folder(path: Path) -> bool:

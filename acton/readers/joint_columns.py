@@ -101,7 +101,7 @@ def _spelled(cells: dict[int, str], spelling: re.Pattern[str]) -> tuple[dict[str
     repeats = []
     for column, cell in cells.items():
         if match := spelling.fullmatch(cell):
-            name = (match.groupdict().get("group", "") + match["joint"]).strip(" _.:-('\"")
+            name = (match.groupdict().get("group", "") + match["joint"]).strip(" #_.:-('\"")
             parts = joints[names.setdefault(re.sub(r"[\s_]+", "_", name.lower()), name)]
             part = match["part"].lower()
             if part in parts:

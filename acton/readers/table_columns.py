@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -86,20 +87,27 @@ def _read_any(table: Table, numeric: Sequence[int], text: Sequence[int], first: 
     width, first_number = len(table.header), min(numeric)
     found, numbers, texts = [], [], []
     for line, cells in table.split(lines, first, keep_empty=True):
-        if _is_summary(cells) or cells[0].startswith("#"):
+        if _is_summary(cells) or cells[0].startswith("# "):
             continue
         # People write the frame number alone for a frame with nobody in it.
         if len(cells) <= max(numeric) and any(cells[first_number:]):
             raise ActonError(f"line {line} has {len(cells)} values, but the header names {width}.")
         cells += [""] * (width - len(cells))
         found.append(line)
-        numbers.append([table.number(cells[column], line, table.header[column]) for column in numeric])
+        numbers.append(_row(table, numeric, line, cells))
         texts.append([cells[column] for column in text])
     return Columns(
         np.array(found, int),
         coordinates(numbers).reshape(len(found), len(numeric)),
         np.array(texts, object).reshape(len(found), len(text)),
     )
+
+
+def _row(table: Table, numeric: Sequence[int], line: int, cells: list[str]) -> list[float]:
+    if table.decimal_mark != ",":
+        with suppress(ValueError):
+            return [float(cells[column]) for column in numeric]
+    return [table.number(cells[column], line, table.header[column]) for column in numeric]
 
 
 def _is_summary(cells: list[str]) -> bool:

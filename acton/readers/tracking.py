@@ -8,6 +8,7 @@ import pandas as pd
 from acton.errors import ActonError
 from acton.readers.raw import check_size
 
+NOBODY = "nobody is tracked in any frame."
 LOWEST_CONFIDENCE = 0.1
 MOST_POSES_IN_A_FRAME = 100
 # Distances are in body lengths, so that they hold for pixels and metres alike.
@@ -18,7 +19,7 @@ FRAMES_REMEMBERED = 15
 LEAST_PRESENCE = 0.25
 LEAST_STAY = 0.1
 LEAST_SIZE = 0.33
-MOTIONLESS = 0.01
+MOTIONLESS = 0.02
 
 
 def without_doubtful(positions: np.ndarray, confidence: np.ndarray) -> np.ndarray:
@@ -40,7 +41,7 @@ def track_people(
     sizes, joints_seen = _measure(poses)
     found = np.flatnonzero(sizes > 0)
     if not len(found):
-        raise ActonError("nobody is tracked in any frame.")
+        raise ActonError(NOBODY)
     found = found[np.argsort(frames[found], kind="stable")]
     if (crowd := np.bincount(frames[found]).max()) > MOST_POSES_IN_A_FRAME:
         raise ActonError(f"a frame has {crowd:,} people, and the limit is {MOST_POSES_IN_A_FRAME}.")
@@ -155,4 +156,4 @@ class _Scene:
         some = rows[:: len(rows) // 500 + 1]
         poses = np.ma.masked_invalid(self.poses[some].astype(float))
         away = np.ma.abs(poses - np.ma.median(poses, axis=0)).sum(-1).filled(0)
-        return float(np.quantile(np.quantile(away, 0.9, axis=0), 0.75) / np.median(self.sizes[some]))
+        return float(np.quantile(np.quantile(away, 0.75, axis=1), 0.9) / np.median(self.sizes[some]))

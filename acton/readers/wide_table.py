@@ -14,7 +14,7 @@ from acton.readers.delimited import BLANKS, Table, column_key, read_table
 from acton.readers.joint_columns import FEWEST_JOINTS, JointColumns, joint_columns, names_joints, unit_of
 from acton.readers.raw import RawMotion, check_size
 from acton.readers.table_columns import Columns, read_columns
-from acton.readers.tracking import track_people, without_doubtful
+from acton.readers.tracking import NOBODY, track_people, without_doubtful
 
 _NUMBER = "(id|idx|index|no|nr|num|number|count)?"
 ROLES = {
@@ -47,6 +47,8 @@ def read_wide_table(path: Path) -> RawMotion:
     rows = read_columns(table, numeric, list(roles.values()), units_line)
     rows = _without_empty_rows(rows, numbered="frame" in roles or "time" in roles)
     cells = {role: np.array([cell.strip() for cell in rows.texts[:, at]], object) for at, role in enumerate(roles)}
+    if "person" in cells:
+        cells["person"] = _person_numbers(cells["person"])
     described = [f"{name} {unit}".strip() for name, unit in zip_longest(header, units, fillvalue="")]
     frames, fps = _timeline(replace(table, header=tuple(described)), roles, cells, rows.lines)
     poses = _poses(rows.numbers, numeric, body)
@@ -62,7 +64,7 @@ def _with_names_above(table: Table) -> list[str]:
         return list(table.header)
     first = table.columns.index("x")
     for above in reversed(table.above):
-        names = list(accumulate([*above, *[""] * len(table.header)], lambda last, name: name or last))
+        names: list[str] = list(accumulate([*above, *[""] * len(table.header)], lambda last, name: name or last))
         if len({names[at] for at, cell in enumerate(table.columns) if cell == "x"}) == table.columns.count("x"):
             return [
                 f"{name}_{cell}" if at >= first else cell or (above[at] if at < len(above) else "")
@@ -90,7 +92,7 @@ def _without_empty_rows(rows: Columns, numbered: bool) -> Columns:
     """Where only its place says which frame a row is, an empty row before the last pose is a frame with nobody."""
     kept = ~np.isnan(rows.numbers).all(1)
     if not kept.any():
-        raise ActonError("nobody is tracked in any frame.")
+        raise ActonError(NOBODY)
     if numbered:
         kept[~kept] = [any(cell.strip() for cell in cells) for cells in rows.texts[~kept]]
     else:
@@ -98,13 +100,24 @@ def _without_empty_rows(rows: Columns, numbered: bool) -> Columns:
     return rows if kept.all() else Columns(rows.lines[kept], rows.numbers[kept], rows.texts[kept])
 
 
+def _person_numbers(names: np.ndarray) -> np.ndarray:
+    """Anna and anna are one person, and so are 1 and 1.0."""
+    codes, distinct = pd.factorize(names)
+    keys = [re.sub(r"\.0*$", "", column_key(name)) for name in distinct]
+    return pd.factorize(np.array(keys, object))[0][codes]
+
+
 def _timeline(
     table: Table, roles: dict[str, int], cells: dict[str, np.ndarray], lines: np.ndarray
 ) -> tuple[np.ndarray, float | None]:
     """Each row's frame, counted from the earliest, and the rate."""
-    people = pd.factorize(cells["person"])[0] if "person" in cells else np.zeros(len(lines), int)
-    timed = "time" in cells and any(cells["time"])
-    moments, seconds = timeline.times(table, roles["time"], cells["time"], lines) if timed else (None, None)
+    people = cells.get("person", np.zeros(len(lines), int))
+    timed = np.array([cell.lower() not in BLANKS for cell in cells.get("time", ())], bool)
+    moments, seconds = None, None
+    if timed.any():
+        # Beside frame numbers the times only give the rate, so some may be missing.
+        timed |= "frame" not in cells
+        moments, seconds = timeline.times(table, roles["time"], cells["time"][timed], lines[timed])
     if "frame" in cells:
         frames = timeline.frame_numbers(table, roles["frame"], cells["frame"], lines)
         frames -= frames.min()
@@ -123,7 +136,7 @@ def _timeline(
         frames = timeline.frames_at(moments)
     if "fps" in cells and (stated := table.number(cells["fps"][0], lines[0], "fps")) > 0:
         return frames, stated
-    return frames, None if moments is None else timeline.frame_rate(frames, moments, seconds)
+    return frames, None if moments is None else timeline.frame_rate(frames[timed], moments, seconds)
 
 
 def _refuse_repeats(frames: np.ndarray, people: np.ndarray, lines: np.ndarray) -> None:
