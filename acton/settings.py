@@ -1,8 +1,10 @@
 """Typed settings from YAML files and `key=value` words, with one-line errors."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from io import StringIO
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
 import yaml
 from omegaconf import OmegaConf
@@ -12,6 +14,7 @@ from acton.errors import ActonError, blaming, first_line
 
 Settings = dict[str, Any]
 Config = TypeVar("Config")
+STRAY_CHARACTERS = {"\t": "YAML takes spaces, not tabs", "`": "a backtick is not YAML; remove the ``` lines"}
 
 
 def from_words(words: Iterable[str]) -> Settings:
@@ -26,12 +29,17 @@ def from_words(words: Iterable[str]) -> Settings:
 
 
 def from_yaml(path: Path) -> Settings:
-    with blaming(path, UnicodeDecodeError, OmegaConfBaseException):
+    with blaming(path, OmegaConfBaseException):
         try:
-            settings = OmegaConf.to_container(OmegaConf.load(path))
+            # Text that was pasted from a page has no-break spaces, which YAML takes for letters.
+            text = path.read_text(encoding="utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")
+            settings = OmegaConf.to_container(OmegaConf.load(StringIO(text)))
+        except UnicodeDecodeError as error:
+            raise ActonError("it is not UTF-8 text; save it as UTF-8.") from error
         except yaml.MarkedYAMLError as error:
-            line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-            raise ActonError(f"{line}{error.problem}.") from error
+            mark = error.problem_mark
+            cause = mark and STRAY_CHARACTERS.get(text[mark.index : mark.index + 1])
+            raise ActonError(f"{f'line {mark.line + 1}: ' if mark else ''}{cause or error.problem}.") from error
         except yaml.YAMLError as error:
             raise ActonError(first_line(error)) from error
         if not isinstance(settings, dict):
@@ -76,13 +84,34 @@ def typed(schema: type[Config], settings: Mapping[str, Any], section: str = "") 
     config = OmegaConf.structured(schema)
     for key, value in settings.items():
         try:
-            config = OmegaConf.unsafe_merge(config, {key: value})
+            config = OmegaConf.unsafe_merge(config, _as_spelled_in(schema, key, _plain(value)))
         except (OmegaConfBaseException, TypeError, ValueError) as error:
             raise ActonError(f"{section}{getattr(error, 'full_key', None) or key}: {first_line(error)}") from error
     try:
         return cast(Config, OmegaConf.to_object(config))
     except OmegaConfBaseException as error:
         raise ActonError(f"{section}{error.full_key}: {first_line(error)}") from error
+
+
+def _as_spelled_in(schema: type, key: str, value: Any) -> Settings:
+    """A key, and a choice among fixed words, may be typed in any letter case."""
+    kinds = {field.name: field.type for field in fields(schema)}
+    if key not in kinds and str(key).lower() in kinds:
+        key = key.lower()
+    kind = kinds.get(key)
+    choices = [choice for part in (kind, *get_args(kind)) if get_origin(part) is Literal for choice in get_args(part)]
+    return {
+        key: value.lower() if isinstance(value, str) and value not in choices and value.lower() in choices else value
+    }
+
+
+def _plain(value: Any) -> Any:
+    """OmegaConf takes neither NumPy's numbers nor its arrays."""
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def require(condition: object, message: str) -> None:

@@ -27,12 +27,11 @@ class Batch:
         for source in dict.fromkeys(sources):
             path = Path(source).expanduser()
             try:
-                if is_recording(path):
-                    entries += lister.file(path, alone=len(sources) == 1)
-                    continue
                 folders += [path] if path.is_dir() else []
                 if load_dataset := find_dataset(source, hints):
-                    loaded += [take.recording for take in load_dataset()]
+                    loaded += [take.recording for take in load_dataset(None)]
+                elif is_recording(path):
+                    entries += lister.file(path, alone=len(sources) == 1)
                 else:
                     require(path.exists(), f"{source}: no such file or folder.")
                     entries += lister.folder(path)

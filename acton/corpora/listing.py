@@ -15,6 +15,8 @@ from acton.readers.raw import Hints
 from acton.settings import Settings, from_yaml, require, typed
 
 DESCRIPTIONS = CORPUS_YAML, INDEX_CSV, SEGMENTS_CSV = "corpus.yaml", "index.csv", "segments.csv"
+OVERRULING = {"fps": "fps_overrides", "up": "single_file", "mapping": "single_file"}
+"""The flag of `Hints` that lets each hint win over what a file states."""
 
 log = logging.getLogger("acton")
 
@@ -76,9 +78,10 @@ class Lister:
     def file(self, path: Path, alone: bool) -> list[Entry]:
         """As its corpus folder has it: an entry per index row. The caller's hints win here.
 
-        They were typed for this very file if it is `alone`, and their fps then replaces one that the file states.
+        They were typed for this very file if it is `alone`, and then replace what the file states.
         """
-        asked = {"fps_overrides": True} | self.asked if alone and "fps" in self.asked else self.asked
+        overruling = {flag: True for key, flag in OVERRULING.items() if alone and key in self.asked}
+        asked = overruling | self.asked
         defaults, rows = self._known_about(absolute(path))
         if "person" in asked and any("person" in row.hints for row in rows):
             theirs = [row for row in rows if row.hints.get("person") == asked["person"]]

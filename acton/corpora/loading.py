@@ -10,17 +10,26 @@ from typing import Any
 import numpy as np
 
 from acton.corpora.aistpp import find_aistpp, load_aistpp
+from acton.corpora.charades import find_charades, load_charades
 from acton.corpora.corpus import Corpus
 from acton.corpora.folder import OnError, load_folder
 from acton.corpora.listing import INDEX_CSV, Lister, is_recording
+from acton.corpora.pku_mmd import find_pku_mmd, load_pku_mmd
 from acton.corpora.reading import OnProgress
+from acton.corpora.tsu import find_tsu, load_tsu
 from acton.errors import ActonError
 from acton.motion.recording import Recording
 from acton.readers import loading as readers
 from acton.settings import Settings, require
 
 GENERATED, AISTPP = "synthetic", "aistpp"
-OFFICIAL_LAYOUTS = ((find_aistpp, load_aistpp),)
+LoadDataset = Callable[[OnProgress | None], Corpus]
+OFFICIAL_LAYOUTS = (
+    (find_aistpp, load_aistpp),
+    (find_pku_mmd, load_pku_mmd),
+    (find_tsu, load_tsu),
+    (find_charades, load_charades),
+)
 
 
 def load(source: str | PathLike[str] | np.ndarray, *, name: str | None = None, **hints: Any) -> Recording:
@@ -52,32 +61,32 @@ def load_corpus(
     their total. A file that can't be read is an error, unless there is an `on_error` to tell: it is then left out.
     """
     if load_dataset := find_dataset(source, hints):
-        return load_dataset()
+        return load_dataset(on_progress)
     path = Path(source).expanduser()
     require(path.exists(), f"{source}: no such file or folder.")
     return load_folder(path, hints, on_progress, on_error)
 
 
-def find_dataset(source: str | PathLike[str], hints: Settings) -> Callable[[], Corpus] | None:
-    """What loads `source`, if it is a dataset's name or a folder in a dataset's official layout."""
+def find_dataset(source: str | PathLike[str], hints: Settings) -> LoadDataset | None:
+    """What loads `source`, if it is a dataset's name or its folder, annotations or split file."""
     if (load_dataset := _dataset(source)) and hints:
         raise ActonError(f"{source}: this dataset is read in its own way, and takes no {next(iter(hints))}=.")
     return load_dataset
 
 
-def _dataset(source: str | PathLike[str]) -> Callable[[], Corpus] | None:
+def _dataset(source: str | PathLike[str]) -> LoadDataset | None:
     folder = Path(source).expanduser()
     if source == GENERATED and not folder.exists():
         from acton.corpora.synthetic import generate_corpus
 
-        return generate_corpus
+        return lambda _: generate_corpus()
     if source == AISTPP and not folder.exists():
         from acton.corpora.fetching import aistpp_folder
 
         if not (fetched := aistpp_folder()):
             raise ActonError("aistpp: it has not been downloaded; run `acton fetch aistpp`.")
         folder = fetched
-    if folder.is_dir() and INDEX_CSV not in Lister({}).descriptions(folder):
+    if folder.exists() and INDEX_CSV not in Lister({}).descriptions(folder):
         for find, load_dataset in OFFICIAL_LAYOUTS:
             if root := find(folder):
                 return partial(load_dataset, root)

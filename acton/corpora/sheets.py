@@ -1,9 +1,10 @@
 """The two tables of a corpus folder, index.csv and segments.csv, as people save them."""
 
+import logging
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -28,8 +29,9 @@ SPLITS = {
     "validation": "validation", "val": "validation", "valid": "validation", "dev": "validation",
     "unused": "unused", "exclude": "unused", "excluded": "unused", "ignore": "unused", "skip": "unused",
 }  # fmt: skip
-WHOLE_NUMBER = re.compile(r"(\d{1,12})([.,](0|00|0{4,}))?")
-"""Not 1.000 or 1,000, which may be one or a thousand."""
+FRACTION_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+log = logging.getLogger("acton")
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,14 @@ def read_index(path: Path) -> dict[int, IndexRow]:
         seen = set()
         for line, cells in _records(table, INDEX_COLUMNS):
             require(cells["name"] or cells["file"], f"line {line} has neither a file nor a name.")
-            facts = {fact: cells[fact] for fact in FACTS} | {"split": _split(cells["split"], line)}
+            facts = {fact: _words(cells[fact]) for fact in FACTS} | {"split": _split(cells["split"], line)}
             row = IndexRow(cells["name"], cells["file"].replace("\\", "/"), facts, _hints(table, cells, line))
             if repr(row) not in seen:
                 seen.add(repr(row))
                 rows[line] = row
         require(rows, "it lists no files; delete it to use every file of the folder.")
+    for fact in FACTS:
+        _warn_of_twins(path, fact, (row.facts[fact] for row in rows.values()))
     return rows
 
 
@@ -73,12 +77,13 @@ def read_segments(path: Path, names: Mapping[str, str], frames: Mapping[str, int
             require(called and cells["label"], f"line {line} has no {'label' if called else 'name'}.")
             if (name := names.get(called.replace("\\", "/"))) is None:
                 raise ActonError(f"line {line}: no recording is named {called!r}.{_suggestion(called, list(names))}")
-            start, end = (_whole_number(cells[column], line, column) for column in ("start", "end"))
+            start, end = (_whole_number(table, cells[column], line, column) for column in ("start", "end"))
             require(start < end, f"line {line}: end ({end}) must be after start ({start}), since it is excluded.")
             require(
                 end <= frames.get(name, end), f"line {line}: end is {end}, but {name} has {frames.get(name)} frames."
             )
-            found[name][Interval(start, end, cells["label"])] = None
+            found[name][Interval(start, end, _words(cells["label"]))] = None
+    _warn_of_twins(path, "label", (interval.label for intervals in found.values() for interval in intervals))
     return {name: tuple(intervals) for name, intervals in found.items()}
 
 
@@ -128,11 +133,13 @@ def _split(cell: str, line: int) -> str:
 
 def _hints(table: Table, cells: Mapping[str, str], line: int) -> Settings:
     hints: Settings = {key: cells[key].lower() for key in ("units", "up", "layout") if not _is_blank(cells[key])}
+    if "up" in hints:
+        hints["single_file"] = True
     if not _is_blank(cells["fps"]):
         hints |= {"fps": table.number(cells["fps"], line, "fps"), "fps_overrides": True}
-        require(0 < hints["fps"] <= 10_000, f"line {line}: fps is {cells['fps']}, and must be from 0 to 10,000.")
+        require(0 < hints["fps"] <= 10_000, f"line {line}: fps is {cells['fps']}, which is not a frame rate.")
     if not _is_blank(cells["person"]):
-        hints["person"] = _whole_number(cells["person"], line, "person")
+        hints["person"] = _whole_number(table, cells["person"], line, "person")
     return hints
 
 
@@ -140,11 +147,25 @@ def _is_blank(cell: str) -> bool:
     return cell.lower() in BLANKS
 
 
-def _whole_number(cell: str, line: int, column: str) -> int:
-    if not (match := WHOLE_NUMBER.fullmatch(unicodedata.normalize("NFKC", cell).removeprefix("+"))):
-        unit = "counts people" if column == "person" else "counts frames"
-        raise ActonError(f"line {line}: {column} is {cell[:40]!r}, but it {unit} from 0: write it in digits alone.")
-    return int(match[1])
+def _whole_number(table: Table, cell: str, line: int, column: str) -> int:
+    number = table.number(cell, line, column)
+    if not (number >= 0 and number.is_integer()) or FRACTION_OR_THOUSANDS.fullmatch(cell):
+        unit = "people" if column == "person" else "frames"
+        raise ActonError(f"line {line}: {column} is {cell[:40]!r}, but it counts {unit} from 0: write digits alone.")
+    return int(number)
+
+
+def _words(cell: str) -> str:
+    """Without differences that can't be seen, which would make two classes of one."""
+    return " ".join(cell.replace("\0", "").split())
+
+
+def _warn_of_twins(path: Path, column: str, values: Iterable[str]) -> None:
+    first: dict[str, str] = {}
+    for value in dict.fromkeys(values):
+        if (other := first.setdefault(unicodedata.normalize("NFKC", value).casefold().rstrip("."), value)) != value:
+            log.warning(f"{path}: {other!r} and {value!r} count as two {column}s; spell them alike if they are one.")
+            return
 
 
 def _suggestion(text: str, choices: Sequence[str]) -> str:

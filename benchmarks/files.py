@@ -1,0 +1,75 @@
+"""The `acton tokenize` command on generated BVH files: one long take, and many short ones."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from acton.corpora.parse_cache import SETTLING_SECONDS
+from benchmarks.takes import write_bvh
+
+ACTON = [sys.executable, "-m", "acton_platform"]
+# A child's peak memory starts at its parent's, so a small process stands between this one and the command.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+MODELS = {
+    "window_statistics": ["method=window_statistics"],
+    "tan size=paper": ["method=tan", "size=paper", "train.steps=0"],
+}
+SHORT_TAKES = 300
+
+
+def long_recording() -> Iterator[str]:
+    """Start-up is timed on a take of one second. No take is in the parse cache."""
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        takes = [write_bvh(folder / f"{s}.bvh", 60 * s, fingers=True) for s in (1, 360, 3600)]
+        yield f"one hour of 51 joints at 60 fps is {takes[-1].stat().st_size / 1e6:.0f} MB of BVH"
+        for index, (title, settings) in enumerate(MODELS.items()):
+            model = _fit(folder / f"model{index}", settings)
+            _tokenize(model, takes[0], folder / "warm-up")
+            (idle, _), (short, _), (long, peak) = (_tokenize(model, take, folder / f"cache{index}") for take in takes)
+            yield (
+                f"{title}: start-up {idle:.1f} s, six minutes {short:.1f} s, one hour {long:.1f} s, {long / short:.1f}x"
+                f" ({(long - idle) / (short - idle):.1f}x without start-up); peak memory {peak:.2f} GB"
+            )
+
+
+def many_files() -> Iterator[str]:
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for seed in range(SHORT_TAKES):
+            write_bvh(folder / "takes" / f"{seed}.bvh", 600, seed=seed, fingers=True)
+        model = _fit(folder / "model", MODELS["window_statistics"])
+        time.sleep(SETTLING_SECONDS)
+        idle, _ = _tokenize(model, folder / "takes" / "0.bvh", folder / "warm-up")
+        (cold, _), (cached, peak) = (_tokenize(model, folder / "takes", folder / "cache") for _ in range(2))
+        yield (
+            f"{SHORT_TAKES} takes of ten seconds: start-up {idle:.1f} s, cold {cold:.1f} s, cached {cached:.1f} s,"
+            f" {cold / cached:.1f}x; peak memory {peak:.2f} GB"
+        )
+
+
+def _fit(model: Path, settings: list[str]) -> Path:
+    take = write_bvh(model.with_suffix(".bvh"), 3600, seed=1)
+    _run(model.parent / "warm-up", "fit", take, "--out", model, "lexicon.sizes=[100]", *settings)
+    return model
+
+
+def _tokenize(model: Path, source: Path, cache: Path) -> tuple[float, float]:
+    return _run(cache, "tokenize", model, source, "--out", model.with_suffix(".csv"))
+
+
+def _run(cache: Path, *words: object) -> tuple[float, float]:
+    """Seconds, and the peak resident memory of the largest process in GB."""
+    command = [sys.executable, "-c", MEASURE, *ACTON, *map(str, words)]
+    output = subprocess.check_output(command, env=os.environ | {"ACTON_CACHE": str(cache)}, text=True)
+    seconds, peak = map(float, output.split())
+    return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e9

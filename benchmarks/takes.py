@@ -1,0 +1,50 @@
+"""Generated BVH takes of any length, for the benchmarks of files and for tests."""
+
+from pathlib import Path
+
+import numpy as np
+
+BONES = {"Hips": (None, 0, 0, 0), "Spine": ("Hips", 0, 12, 0), "Spine1": ("Spine", 0, 20, 0)}
+BONES |= {"Neck": ("Spine1", 0, 20, 0), "Head": ("Neck", 0, 12, 1)}
+for side, x in (("Left", 1), ("Right", -1)):
+    BONES |= {
+        f"{side}Shoulder": ("Spine1", 4 * x, 16, 0),
+        f"{side}Arm": (f"{side}Shoulder", 14 * x, 0, 0),
+        f"{side}ForeArm": (f"{side}Arm", 14 * x, -24, 0),
+        f"{side}Hand": (f"{side}ForeArm", 5 * x, -18, 17),
+        f"{side}UpLeg": ("Hips", 10 * x, -4, 0),
+        f"{side}Leg": (f"{side}UpLeg", 0, -42, 8),
+        f"{side}Foot": (f"{side}Leg", 0, -41, -8),
+        f"{side}ToeBase": (f"{side}Foot", 0, -6, 14),
+    }
+
+
+def write_bvh(path: Path, frames: int, fps: float = 60, seed: int = 0, fingers: bool = False) -> Path:
+    """A standing figure whose joints swing. It has 21 joints, or 51 with `fingers`."""
+    bones = dict(BONES)
+    for side, x in (("Left", 1), ("Right", -1)) if fingers else ():
+        for finger in ("Thumb", "Index", "Middle", "Ring", "Pinky"):
+            chain = [f"{side}Hand", *(f"{side}Hand{finger}{link}" for link in (1, 2, 3))]
+            bones |= {chain[link]: (chain[link - 1], x, -2, 2) for link in (1, 2, 3)}
+    rng = np.random.default_rng(seed)
+    speeds, phases = rng.uniform(1, 6, (2, 3 * len(bones) + 3))
+    motion = 10 * np.sin(np.arange(frames)[:, None] / fps * speeds + phases)
+    motion[:, 1] += 95
+    header = ["HIERARCHY", *_joint("Hips", bones), "MOTION", f"Frames: {frames}", f"Frame Time: {1 / fps:.7f}"]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    np.savetxt(path, motion, "%.4f", header="\n".join(header), comments="")
+    return path
+
+
+def _joint(name: str, bones: dict[str, tuple[str | None, int, int, int]]) -> list[str]:
+    parent, x, y, z = bones[name]
+    channels = "3" if parent else "6 Xposition Yposition Zposition"
+    below = [line for child, bone in bones.items() if bone[0] == name for line in _joint(child, bones)]
+    return [
+        f"{'JOINT' if parent else 'ROOT'} {name}",
+        "{",
+        f"OFFSET {x} {y} {z}",
+        f"CHANNELS {channels} Zrotation Xrotation Yrotation",
+        *(below or ["End Site", "{", f"OFFSET {x / 2} {y / 2} {z / 2}", "}"]),
+        "}",
+    ]
