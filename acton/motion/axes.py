@@ -60,7 +60,7 @@ def up_scores(poses: np.ndarray, skeleton: Skeleton) -> dict[str, float]:
     """For each signed axis, best first, the evidence that it points up, given poses in metres.
 
     Up to 1 for a body that stands along it, and 1 for a floor across it: a level that the lowest joint keeps to,
-    which holds in floor work too. A little less for that floor being at zero, which tells lying from standing still.
+    which holds in floor work too. Only a body stretched out on the level zero, worth 1 more, tells lying from standing.
     """
     core = core_poses(poses, skeleton)
     hips, shoulders = ((core[f"left_{part}"] + core[f"right_{part}"]) / 2 for part in ("hip", "shoulder"))
@@ -81,9 +81,19 @@ def up_scores(poses: np.ndarray, skeleton: Skeleton) -> dict[str, float]:
             lowest = np.nanmin(sign * points[..., axis], 1)
             floor = np.quantile(lowest, 0.25)
             steady = float(np.exp(-(((lowest - floor) / FLOOR_METRES) ** 2)).mean())
-            at_zero = -0.02 < floor < 0.15 and sign * _mean(hips)[axis] > 0.08
-            scores[name] += steady * (1.8 if at_zero and steady > 0.9 else 1)
+            lying = -0.02 < floor < FLOOR_METRES and sign * _mean(hips)[axis] > 0.08 and steady > 0.98
+            scores[name] += steady + bool(lying and _rests_on_both_ends(core, axis, sign))
     return dict(sorted(scores.items(), key=lambda item: -item[1]))
+
+
+def _rests_on_both_ends(core: dict[str, np.ndarray], axis: int, sign: int) -> bool:
+    """Nearly always, and on both sides: on the wrist or shoulder, and on the knee or ankle."""
+    touching = [
+        np.fmin.reduce([sign * core[f"{side}_{part}"][:, axis] for part in parts]) < 1.3 * FLOOR_METRES
+        for side in SIDES
+        for parts in (("wrist", "shoulder"), ("knee", "ankle"))
+    ]
+    return bool(np.all(touching, 0).mean() > 0.9)
 
 
 def is_mirrored(poses: np.ndarray, skeleton: Skeleton) -> bool:

@@ -6,16 +6,16 @@ from acton.motion.runs import run_bounds
 from acton.motion.skeleton import Skeleton
 
 LONGEST_FILLED_GAP_SECONDS = 0.5
-MOST_CALIBRATION_FRAMES = 3
-JUMP_METRES, JUMP_RATIO = 0.2, 6
+LONGEST_JUMP_SECONDS = 0.1
+JUMP_METRES_PER_SECOND, JUMP_RATIO = 6, 5
 
 
 def blank_zeros(positions: np.ndarray, roots: list[int]) -> None:
     """Trackers write zeros for a joint that they lost. `roots`, and any joint that the body is centred on, stay."""
-    zero = ~positions.any(-1)
+    zero = ~np.asarray(positions.any(-1))
     if not zero.any():
         return
-    present = (np.isfinite(positions[..., 0]) & ~zero).any(-1)
+    present = np.asarray((np.isfinite(positions[..., 0]) & ~zero).any(-1))
     genuine = list(roots)
     if present.any() and len(fixed := np.flatnonzero(zero[present].all(0))) == 1:
         pose = positions[np.unravel_index(present.argmax(), present.shape)]
@@ -26,21 +26,23 @@ def blank_zeros(positions: np.ndarray, roots: list[int]) -> None:
     positions[zero] = np.nan
 
 
-def drop_opening_jump(positions: np.ndarray, skeleton: Skeleton) -> int:
-    """Replaces a calibration pose, which the motion leaves in one leap, by the first real frame. Gives its length."""
-    joints = [joint for point in skeleton.core for joint in point]
+def drop_opening_jump(positions: np.ndarray, skeleton: Skeleton, fps: float) -> int:
+    """Replaces a calibration pose, and the leap out of it, by the first real frame, whose number it returns."""
+    joints, window = [point[0] for point in skeleton.core if point], max(round(LONGEST_JUMP_SECONDS * fps), 2)
+    if not joints or positions.shape[1] < window + 3:
+        return 0
     longest = 0
     for track in positions:
-        opening = track[: MOST_CALIBRATION_FRAMES + 11, joints]
-        if len(opening) < MOST_CALIBRATION_FRAMES + 3 or not joints:
+        opening = track[: 4 * window, joints]
+        speeds = np.fmax.reduce(np.linalg.norm(np.diff(opening, axis=0), axis=-1), 1) * fps
+        usual = np.median(speeds[window:])
+        if not speeds[:window].max() > np.maximum(JUMP_RATIO * usual, JUMP_METRES_PER_SECOND):
             continue
-        steps = np.fmax.reduce(np.linalg.norm(np.diff(opening, axis=0), axis=-1), 1)
-        usual = np.median(steps[MOST_CALIBRATION_FRAMES:])
-        leaps = np.flatnonzero(steps[:MOST_CALIBRATION_FRAMES] > np.maximum(JUMP_RATIO * usual, JUMP_METRES))
-        # A tracker's glitch leaps there and back; a calibration pose is far from all that follows.
-        if len(leaps) and np.fmax.reduce(np.linalg.norm(opening[leaps[-1] + 1] - opening[0], axis=-1)) > JUMP_METRES:
-            frames = int(leaps[-1]) + 1
-            track[:frames], longest = track[frames], max(longest, frames)
+        # An exporter's smoothing spreads the leap over several frames.
+        settled = int(np.flatnonzero(speeds[:window] > max(2 * usual, 1))[-1]) + 1
+        # A tracker's glitch moves one limb, or leaps there and back.
+        if (np.linalg.norm(opening[settled] - opening[0], axis=-1) > 0.2).sum() >= 4:
+            track[:settled], longest = track[settled], max(longest, settled)
     return longest
 
 

@@ -15,7 +15,7 @@ from acton.motion.skeleton import CORE_JOINTS, Skeleton
 LIMB_PARTS = (("shoulder", "elbow", "wrist"), ("hip", "knee", "ankle"))
 USUAL_RATIO, POSSIBLE_RATIO = 1.7, 3.0
 """Of a limb's longer half to its shorter."""
-WORST_MISFIT = 0.35
+WORST_MISFIT = {2: 0.35, 3: 0.25}
 CLEARLY_BETTER = 1.4
 LOWEST_HEAD_METRES = 0.09
 """Above the shoulders. A rig without a neck starts its head there."""
@@ -27,7 +27,8 @@ Point = tuple[int, ...]
 def skeleton_by_names(joints: Sequence[str], parents: Sequence[int] | None, poses: np.ndarray) -> tuple[Skeleton, str]:
     """The first naming under which the limbs are whole and in proportion, or else the one that comes closest."""
     bare = Skeleton(tuple(joints), tuple(parents or [-1] * len(joints)), ())
-    coverage, tried = np.isfinite(poses[..., 0]).mean(0), []
+    coverage = np.isfinite(poses[..., 0]).mean(0)
+    tried: list[tuple[int, float, int, Skeleton, str]] = []
     for name, naming in NAMINGS.items():
         skeleton, ratio = _under_naming(bare, naming, poses, coverage)
         tried.append((len(skeleton.lacking), max(ratio, USUAL_RATIO), len(tried), skeleton, name))
@@ -65,7 +66,7 @@ def fitting_orders(poses: np.ndarray) -> list[str]:
     """The fixed orders that make a person of these unnamed joints, with none clearly better."""
     fitting = [name for name, order in ORDERS.items() if len(order.joints) == poses.shape[1]]
     misfits = {name: misfit(poses, skeleton_by_order(name, poses)) for name in fitting}
-    limit = min([WORST_MISFIT, *(CLEARLY_BETTER * value for value in misfits.values())])
+    limit = min([WORST_MISFIT[poses.shape[-1]], *(CLEARLY_BETTER * value for value in misfits.values())])
     return sorted((name for name in fitting if misfits[name] <= limit), key=misfits.__getitem__)
 
 

@@ -38,5 +38,5 @@ def read_aistpp(path: Path) -> RawMotion:
         raise ActonError("expected AIST++ keypoints: a dict whose keypoints3d_optim is (frames, 17, 3).")
     failed = (np.abs(keypoints) >= FAILED_RECONSTRUCTION_CM).any((1, 2), keepdims=True)
     # With most frames outside the studio, the file was saved again in other units or at another place.
-    failed &= failed.mean() < 0.5 if len(failed) else False
+    failed &= failed.mean() < 0.5 if failed.size else False
     return RawMotion(np.where(failed, np.nan, keypoints)[None], "aistpp", fps=60, units="cm", up="y", layout="coco17")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from acton.errors import ActonError
-from acton.readers.raw import MOST_NUMBERS, RawMotion
+from acton.readers.raw import LARGEST_COORDINATE, MOST_NUMBERS, RawMotion
 
 DAMAGE = (ValueError, EOFError, SyntaxError, TypeError, OverflowError, MemoryError, tokenize.TokenError)
 ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError)
@@ -43,7 +43,8 @@ def read_npz(path: Path) -> RawMotion:
     """The one array shaped like motion, with the rate, joint names, parents, units, up or layout saved beside it."""
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            if sum(member.file_size for member in archive.zip.infolist()) > 8 * MOST_NUMBERS:  # type: ignore[union-attr]
+            sizes = [member.file_size for member in archive.zip.infolist()] if archive.zip else []
+            if sum(sizes) > 8 * MOST_NUMBERS:
                 raise ActonError(f"it unpacks to over {8 * MOST_NUMBERS / 1e9:g} GB, which is the limit; split it.")
             stored = {key.lower(): np.asarray(archive[key]) for key in archive.files}
     except (*DAMAGE, *ZIP_DAMAGE) as error:
@@ -75,10 +76,11 @@ def _is_motion(array: np.ndarray) -> bool:
     return array.ndim in (3, 4) and array.shape[-1] in (2, 3) and array.dtype.kind in "fiu"
 
 
+@np.errstate(invalid="ignore")
 def _ends_in_confidence(positions: np.ndarray) -> bool:
     """Pose estimators save x and y in pixels, then a score."""
-    poses = positions[0, :: max(positions.shape[1] // 100, 1)].reshape(-1, 3)
-    poses = poses[np.isfinite(poses).all(1)]
+    poses = positions[0, :: max(positions.shape[1] // 100, 1)].reshape(-1, 3).astype(float)
+    poses = poses[(np.abs(poses) < LARGEST_COORDINATE).all(1)]
     return bool(
         len(poses) and poses[:, 2].min() >= 0 and 0 < poses[:, 2].max() < 1.5 and poses[:, :2].std(0).max() > 15
     )

@@ -20,7 +20,7 @@ from acton.motion.mapping import (
 from acton.motion.proportions import adult_scale, sampled
 from acton.motion.recording import Recording, Source
 from acton.motion.skeleton import CORE_JOINTS, Skeleton
-from acton.readers.raw import Hints, RawMotion, check_size
+from acton.readers.raw import LARGEST_COORDINATE, Hints, RawMotion, check_size
 
 RATES = (0.5, 10_000)
 OVERRULING_MARGIN, DOUBTFUL_MARGIN = 1.1, 0.25
@@ -56,7 +56,7 @@ def convert(raw: RawMotion, name: str, path: str, hints: Hints) -> Recording:
     up = _up(raw, hints, axes.up_scores(poses * metres, skeleton), notes)
     mirrored = axes.is_mirrored(poses * metres, skeleton)
     positions = axes.standing(positions, up, metres, mirrored)
-    if frames := drop_opening_jump(positions, skeleton):
+    if frames := drop_opening_jump(positions, skeleton, fps):
         notes.append(f"it jumps to frame {frames}, whose pose replaces what comes before")
     source = Source(path, raw.format, units, up, layout, mirrored, tuple(notes))
     return Recording(name, fill_short_gaps(positions, fps), skeleton, float(fps), source)
@@ -73,8 +73,8 @@ def _tracked_positions(raw: RawMotion, hints: Hints) -> np.ndarray:
     wanted = raw.positions if hints.person is None else raw.positions[hints.person, None]
     with np.errstate(over="ignore", invalid="ignore"):
         positions = np.array(wanted, np.float32, order="C")
-    if not np.isfinite(positions).all():
-        positions[~np.isfinite(positions).all(-1)] = np.nan
+    if not (sound := (positions < LARGEST_COORDINATE) & (positions > -LARGEST_COORDINATE)).all():
+        positions[~sound.all(-1)] = np.nan
     if raw.format != "bvh":
         index = index_of(_names(raw, hints) or ())
         blank_zeros(positions, [index["", root] for root in ROOTS if ("", root) in index])

@@ -25,7 +25,7 @@ def draw_recordings(recordings: Sequence[Recording], target: Path) -> None:
     if target.suffix.lower() not in PICTURE_SUFFIXES:
         raise ActonError(f"{target}: a drawing's name ends in {', '.join(PICTURE_SUFFIXES)}.")
     rows = [(recording, person) for recording in recordings for person in range(recording.people)][:MOST_ROWS]
-    figure = Figure(figsize=(15, 2.1 * len(rows)), layout="constrained")
+    figure = Figure(figsize=(12, 2.1 * len(rows)), layout="constrained")
     for axes, (recording, person) in zip(figure.subplots(len(rows), squeeze=False)[:, 0], rows, strict=True):
         _draw_row(axes, recording, person)
     with replacing(target) as draft, blaming(target):
