@@ -64,7 +64,8 @@ def _with_names_above(table: Table) -> list[str]:
         return list(table.header)
     first = table.columns.index("x")
     for above in reversed(table.above):
-        names: list[str] = list(accumulate([*above, *[""] * len(table.header)], lambda last, name: name or last))
+        padded = [*above, *[""] * len(table.header)]
+        names = list(accumulate(padded, lambda last, name: name or last))
         if len({names[at] for at, cell in enumerate(table.columns) if cell == "x"}) == table.columns.count("x"):
             return [
                 f"{name}_{cell}" if at >= first else cell or (above[at] if at < len(above) else "")
