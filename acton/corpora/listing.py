@@ -144,7 +144,7 @@ class Lister:
 def with_unique_names(entries: Sequence[Entry], root: Path | None = None) -> list[Entry]:
     """Recordings that share a name get their path from `root`, then their suffix, and at last a number."""
     places = [absolute(entry.path) for entry in entries]
-    top = absolute(root) if root else Path(os.path.commonpath([place.parent for place in places] or ["."]))
+    top = absolute(root) if root else Path(os.path.commonpath([place.parent for place in places] or [Path()]))
     paths = [composed(place.relative_to(top).as_posix()) for place in places]
     stems = [path.removesuffix(entry.path.suffix) for path, entry in zip(paths, entries, strict=True)]
     names = [entry.name for entry in entries]
@@ -174,7 +174,8 @@ def _located_rows(index: Path) -> list[tuple[Path, IndexRow]]:
     paths = {}
     for line, row in rows.items():
         matches = [folder / row.file] if row.file else by_name[row.name]
-        require(len(matches) == 1, f"{index}: line {line} gives no file, and {len(matches)} are named {row.name!r}.")
+        count = len(matches) or "none"
+        require(len(matches) == 1, f"{index}: line {line} gives no file, and {count} are named {row.name!r}.")
         paths[line] = matches[0]
     names = {line: row.name or _stem(paths[line]) for line, row in rows.items()}
     uses = Counter(names.values())

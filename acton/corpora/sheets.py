@@ -120,6 +120,9 @@ def _records(table: Table, known: Sequence[str]) -> Iterator[tuple[int, dict[str
         if column not in columns.values() and (close := get_close_matches(column, absent, 1, 0.8)):
             raise ActonError(f"line {table.header_line}: the column {column!r} is not known. Did you mean {close[0]}?")
     for line, cells in table.records():
+        later_lines = [text for cell in cells.values() for text in cell.splitlines()[1:]]
+        if any(text.count(table.separator) >= len(table.columns) - 1 for text in later_lines):
+            raise ActonError(f"line {line}: a quote opens here and takes in the rows below; close it.")
         yield line, {name: composed(from_cell(cells[columns[name]])) if name in columns else "" for name in known}
 
 

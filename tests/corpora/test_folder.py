@@ -67,6 +67,7 @@ def test_an_index_as_people_save_it(folder, index):
         ("segments.csv", "name,start,end,label\na,0,2.000,x", "line 2: end is '2.000'"),
         ("segments.csv", "name,start,end,label\na,-1,2,x", "line 2: start is '-1'"),
         ("segments.csv", "name,start,end\na,0,2", "line 1: the header has no label"),
+        ("segments.csv", 'name,start,end,label\na,0,2,"x\nb,0,2,y', "line 2.*quote"),
         ("corpus.yaml", "fsp: 30", "fsp: "),
         ("corpus.yaml", "mapping:\n\thead: top", "line 2: YAML takes spaces"),
     ],

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +14,9 @@ def fit(
     ] = None,
     device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a tokenizer that is already there.")] = False,
-    skip_bad: Annotated[bool, Option("--skip-bad", help="Leave out the files that can't be read.")] = False,
+    skip_bad: Annotated[
+        bool, Option("--skip-bad", help="Leave out the files that can't be read, or lack part of the body.")
+    ] = False,
 ) -> None:
     """Learn a tokenizer from a corpus, without labels."""
     from acton import ActonError, Tokenizer, load_corpus
@@ -25,7 +28,7 @@ def fit(
 
     check_writable(out, overwrite)
     hints, words = hints_and_others(settings or [])
-    Recipe.resolve(from_words(words))  # a slip is reported before the files are read
+    recipe = Recipe.resolve(from_words(words))  # a slip is reported before the files are read
     errors: list[ActonError] = []
     with ProgressDisplay("Reading") as progress:
         try:
@@ -33,11 +36,20 @@ def fit(
         finally:
             for error in errors:
                 progress.say(str(error))
-    if errors and not skip_bad:
-        total = len(errors) + len(corpus)
-        raise ActonError(f"{data}: {len(errors)} of {total} files can't be read; --skip-bad fits on the others.")
+        usable = []
+        for take in corpus.training_takes():
+            try:
+                recipe.body_for([take.recording])
+                usable.append(take)
+            except ActonError as error:
+                errors.append(error)
+                progress.say(str(error))
+    if errors and not (skip_bad and usable):
+        advice = "; --skip-bad fits on the others" if usable else ""
+        raise ActonError(f"{data}: {len(errors)} of its files can't be used{advice}.")
+    corpus = replace(corpus, takes=tuple(usable))
     with ProgressDisplay("Training") as progress:
         tokenizer = Tokenizer.fit(corpus, *words, device=device, on_progress=progress.update)
     tokenizer.save(out, overwrite)
-    sizes, count = ", ".join(map(str, tokenizer.sizes)), len(corpus.training_takes())
+    sizes, count = ", ".join(map(str, tokenizer.sizes)), len(corpus)
     print(f"{out}: {tokenizer.recipe.method} on {count} recording{'s' * (count > 1)}, with K = {sizes}")
