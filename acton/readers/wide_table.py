@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -64,8 +64,9 @@ def _with_names_above(table: Table) -> list[str]:
         return list(table.header)
     first = table.columns.index("x")
     for above in reversed(table.above):
-        padded = [*above, *[""] * len(table.header)]
-        names = list(accumulate(padded, lambda last, name: name or last))
+        names: list[str] = []
+        for name, _ in zip_longest(above, table.header):
+            names.append(name or (names[-1] if names else ""))
         if len({names[at] for at, cell in enumerate(table.columns) if cell == "x"}) == table.columns.count("x"):
             return [
                 f"{name}_{cell}" if at >= first else cell or (above[at] if at < len(above) else "")

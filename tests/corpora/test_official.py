@@ -10,9 +10,9 @@ import acton
 from acton.corpora.charades import read_charades_csv
 from acton.corpora.corpus import Corpus
 from acton.corpora.official import LabelCleaner, read_annotations
-from acton.corpora.pku_mmd import find_pku_mmd, load_pku_mmd, read_labels, read_split
+from acton.corpora.pku_mmd import read_labels, read_split
 from acton.corpora.tsu import find_tsu, load_tsu
-from official_layouts import write_charades_folder, write_pku_mmd_folder, write_tsu_folder
+from official_layouts import write_annotations, write_charades_folder, write_pku_mmd_folder, write_tsu_folder
 from support import small_corpus
 
 
@@ -33,7 +33,7 @@ def test_pku_mmd_in_both_splits_with_its_faulty_labels(dances, tmp_path, caplog)
     assert facts(corpus) == facts(written) and not caplog.records
     assert {(take.recording.fps, take.recording.dims) for take in corpus} == {(30, 3)}
     (tmp_path / "Label/Train_Label_PKU_final/0002-L.txt").write_text("7 9 3 1\n8 5 99999 2\n9 99990 99999 1\n\n")
-    corpus = load_pku_mmd(find_pku_mmd(tmp_path / "Split" / "cross-view.txt"))
+    corpus = acton.load_corpus(tmp_path / "Split" / "cross-view.txt")
     assert {(take.group, take.split) for take in corpus} == {("L", "train"), ("M", "test"), ("R", "train")}
     assert corpus.takes[0].intervals == ((5, corpus.takes[0].recording.frames, "8"),)
     (message,) = caplog.messages
@@ -45,6 +45,8 @@ def test_tsu(dances, tmp_path):
     corpus = acton.load_corpus(tmp_path)
     assert facts(corpus) == facts(written)
     assert {(t.subject == t.name[:3], t.recording.fps, t.recording.dims) for t in corpus} == {(True, 25, 2)}
+    write_annotations(tmp_path / "smarthome_CV_51.json", written[:2])
+    assert facts(acton.load_corpus(tmp_path / "smarthome_CV_51.json")) == facts(written[:2])
 
 
 def test_absent_and_unpeopled_recordings_are_counted_and_damaged_ones_stop_it(dances, tmp_path, caplog):
