@@ -1,8 +1,13 @@
 """Each metric against K."""
 
+import io
+import warnings
+
 import pandas as pd
-from matplotlib import colormaps
+from matplotlib import colormaps, rc_context
 from matplotlib.figure import Figure
+
+from acton_platform.results.tables import curves, plain
 
 AXIS_LABELS = {
     "nmi": "NMI",
@@ -17,24 +22,34 @@ MOST_NAMED = 20
 
 
 def against_k(results: pd.DataFrame, metric: str, title: str) -> Figure:
-    """A line per variant: the mean over seeds, in a band of one deviation."""
+    """A line per variant: the mean over seeds, in a band of one deviation if there are few enough to name."""
     figure = Figure(figsize=(8, 4.5))
     figure.subplots_adjust(left=0.09, right=0.72, bottom=0.11, top=0.92)
     axes = figure.add_subplot(xlabel="K", ylabel=AXIS_LABELS.get(metric, metric))
     axes.set_title(title, loc="left", parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    lines = {}
-    for index, (variant, rows) in enumerate(results[results["metric"] == metric].groupby("variant", sort=False)):
-        curve = rows.groupby("k")["value"].agg(["mean", "std"]).fillna(0)
-        sizes, colour = curve.index.to_numpy(int), colormaps["tab10"](index % 10)
-        (lines[variant],) = axes.plot(sizes, curve["mean"], ".-" if index % 20 < 10 else ".--", color=colour)
-        if curve["std"].any():
-            axes.fill_between(
-                sizes, curve["mean"] - curve["std"], curve["mean"] + curve["std"], color=colour, alpha=0.15
-            )
-    if len(lines) <= MOST_NAMED:
-        legend = axes.legend(lines.values(), map(str, lines), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    points = curves(results[results["metric"] == metric]).fillna(0).reset_index()
+    named, lines = points["variant"].nunique() <= MOST_NAMED, {}
+    for index, (variant, curve) in enumerate(points.groupby("variant", sort=False)):
+        sizes, mean, deviation = curve.sort_values("k")[["k", "mean", "deviation"]].to_numpy(float).T
+        colour, style = colormaps["tab10"](index % 10), ".-" if index % 20 < 10 else ".--"
+        (lines[variant],) = axes.plot(sizes, mean, style if named else "-", color=colour, lw=1.5 if named else 0.5)
+        if named and deviation.any():
+            axes.fill_between(sizes, mean - deviation, mean + deviation, color=colour, alpha=0.15)
+    if named:
+        labels = [plain(str(variant)) for variant in lines]
+        legend = axes.legend(lines.values(), labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
         for text in legend.get_texts():
             text.set_parse_math(False)
     return figure
+
+
+def as_svg(figure: Figure) -> str:
+    """An element for an HTML page, whose words stay text."""
+    drawn = io.StringIO()
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "acton"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser's fonts draw them
+        no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        figure.savefig(drawn, format="svg", bbox_inches="tight", metadata=no_metadata)
+    return "<svg" + drawn.getvalue().partition("<svg")[2]

@@ -1,0 +1,49 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def compare(
+    names: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[SWEEP|RUN]...", help="Sweep names, run names, run ids or their starts. Default: the latest."
+        ),
+    ] = None,
+    reference: Annotated[str | None, Option(help="The variant that differences are from. Default: the first.")] = None,
+    metrics: Annotated[list[str] | None, Option(help="Such as nmi,f2. Default: all.")] = None,
+    k: Annotated[list[str] | None, Option(help="Average over these, such as 50,100. Default: all shared K.")] = None,
+    out: Annotated[Path | None, Option(help="Also write a .md, .csv, .tex or .html file.")] = None,
+    format: Annotated[str, Option(help="What to print: text, md, csv, tex or html.")] = "text",
+    tracking_uri: Annotated[str | None, Option(help="Default: MLFLOW_TRACKING_URI, or sqlite:///mlflow.db.")] = None,
+    experiment: Annotated[str, Option(help="The MLflow experiment.")] = "acton",
+) -> None:
+    """Compare sweeps or runs: their settings, scores, paired differences and curves against K."""
+    from acton.files import write_text
+    from acton.settings import require
+    from acton_platform.compare.formats import renderer
+
+    printed = renderer(format, f"--format {format}")
+    written = renderer(out.suffix, str(out)) if out else None
+    require(not (out and out.is_dir()), f"{out}: this is a folder; --out names a file.")
+    sizes = _items(k)
+    require(all(size.isdecimal() and int(size) for size in sizes), "--k: expected lexicon sizes, such as 50,100.")
+
+    from acton_platform.compare.comparison import compared
+    from acton_platform.compare.rows import sections_of
+    from acton_platform.compare.selection import select
+
+    sections = sections_of(select(names or [], tracking_uri, experiment))
+    comparisons = compared(sections, reference, _items(metrics), sorted(set(map(int, sizes))))
+    if out and written:
+        write_text(out, written(comparisons))
+    sys.stdout.write(printed(comparisons))
+    if out:
+        print(f"Wrote {out}", file=sys.stderr)
+
+
+def _items(lists: list[str] | None) -> list[str]:
+    """From `a,b`, `[a, b]` as in a sweep's settings, or a repeated option."""
+    return [item for text in lists or [] for item in text.strip("[]").replace(",", " ").split()]

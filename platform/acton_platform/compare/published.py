@@ -1,0 +1,47 @@
+"""The papers' own figures, for runs on the papers' data with the papers' settings."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from acton_platform.compare.rows import Trial
+from acton_platform.tracking import tags
+
+PROTOCOL = "acton.protocol"
+RECORDINGS = "acton.recordings"
+
+
+@dataclass(frozen=True)
+class Published:
+    paper: str
+    conditions: str
+    name: str
+    scores: dict[str, float]
+
+
+def published_for(trial: Trial) -> Published | None:
+    recordings = trial.tags.get(RECORDINGS, "")
+    if not recordings.isdecimal() or "validation" in trial.tags.get(tags.SPLIT_NAME, "validation"):
+        return None
+    for paper in _papers():
+        if trial.tags.get(PROTOCOL) == paper["protocol"] and int(recordings) >= paper["least_recordings"]:
+            for figures in paper["figures"]:
+                if all(_same(trial.settings.get(key, ""), value) for key, value in figures["settings"].items()):
+                    return Published(paper["paper"], paper["conditions"], figures["name"], figures["scores"])
+    return None
+
+
+@cache
+def _papers() -> list[dict[str, Any]]:
+    return list(yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes()))
+
+
+def _same(logged: str, value: object) -> bool:
+    """MLflow keeps settings as text, in which 18 may be 18.0."""
+    try:
+        return float(logged) == value
+    except ValueError:
+        return logged == str(value)

@@ -1,0 +1,311 @@
+import csv
+import html
+import io
+import json
+import re
+import sqlite3
+import subprocess
+import sys
+import uuid
+from collections import defaultdict
+from contextlib import closing
+from statistics import fmean, stdev
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from scipy.stats import ttest_rel
+from typer.testing import CliRunner
+
+from acton.errors import ActonError
+from acton.files import write_text
+from acton_platform.cli import app
+from acton_platform.results.tables import Table, latex_escaped, plain
+from acton_platform.tracking import tags
+from acton_platform.tracking.ledger import Ledger
+from acton_platform.tracking.scores import log_scores
+from support import browser_page
+
+ON_DANCES = {tags.DATA: "d1", tags.DATA_NAME: "dances", tags.SPLIT: "s1", tags.SPLIT_NAME: "scored on the test split"}
+TAN = {
+    "method": "tan",
+    "model": {"temperature": 0.1, "negatives": "other_clips", "windows": False},
+    "model.augment": {"speed": 2.0, "rotation": 18.0, "translation": 0.2},
+}
+
+
+class Lab:
+    """Records made-up sweeps as a real one would, in an experiment of its own."""
+
+    def __init__(self, uri, folder):
+        self.name, self.folder = uuid.uuid4().hex, folder
+        self.ledger, self.listed = Ledger.open(uri, self.name), defaultdict(list)
+        self.options = ["--tracking-uri", uri, "--experiment", self.name]
+
+    def sweep(self, name="study", size="tiny", data="d1"):
+        return self.ledger.create(f"{name} ({size})", {"acton.sweep_name": name, tags.DATA: data}, {"size": size})
+
+    def trial(self, parent, variant, seed, nmi=0.5, settings=TAN, tagged=(), status="FINISHED"):
+        own = {tags.PARENT: parent.id, tags.VARIANT: variant, tags.TRIAL: uuid.uuid4().hex, tags.done("scores"): "x"}
+        record = self.ledger.create(f"{variant} seed {seed}", ON_DANCES | own | dict(tagged), settings | {"seed": seed})
+        by_size = nmi if isinstance(nmi, dict) else {10: nmi - 0.1, 20: nmi + 0.1}
+        log_scores(record, {"nmi": by_size, "tau": {0: 0.25}}, self.folder / record.id)
+        record.upload(self.folder / record.id)
+        record.end(status)
+        if status == "FINISHED":
+            self.listed[parent.id].append({"variant": variant, "seed": seed, "run": record.id})
+        return record
+
+    def finish(self, parent, status="FINISHED"):
+        write_text(self.folder / parent.id / "trials.json", json.dumps(self.listed[parent.id]))
+        parent.upload(self.folder / parent.id)
+        parent.end(status)
+
+    def compare(self, *words):
+        return CliRunner().invoke(app, ["compare", *self.options, *map(str, words)], catch_exceptions=False).stdout
+
+    def lines(self, *words, kind="score", metric="nmi"):
+        lines = csv.DictReader(io.StringIO(self.compare(*words, "--format", "csv")))
+        return [line for line in lines if line["kind"] == kind and line["metric"] == metric]
+
+    def seeds(self, *words):
+        return [(line["section"], line["variant"], line["seeds"]) for line in self.lines(*words)]
+
+
+@pytest.fixture(scope="module")
+def uri(tmp_path_factory):
+    return f"sqlite:///{tmp_path_factory.mktemp('store')}/mlflow.db"
+
+
+@pytest.fixture
+def lab(uri, tmp_path):
+    return Lab(uri, tmp_path)
+
+
+def test_differences_are_paired_by_seed(lab):
+    parent, base, other = lab.sweep(), {0: 0.2, 1: 0.5, 2: 0.8, 3: 0.1}, {2: 0.85, 0: 0.21, 1: 0.53, 7: 0.9}
+    for seed, nmi in other.items():
+        lab.trial(parent, "other", seed, nmi, TAN | {"rate": 60})
+    for seed, nmi in base.items():
+        lab.trial(parent, "base", seed, nmi, TAN | {"rate": 30})
+    lab.trial(parent, "once", 1, 0.6, TAN | {"rate": 30})
+    lab.trial(parent, "apart", 9, 0.6, TAN | {"rate": 30})
+    lab.finish(parent)
+    paired, _, once, apart = lab.lines("--reference", "base")
+    low, high = ttest_rel([0.21, 0.53, 0.85], [0.2, 0.5, 0.8]).confidence_interval()
+    found = [float(paired[name]) for name in ("mean", "deviation", "difference", "low", "high", "pairs")]
+    assert found == pytest.approx([fmean(other.values()), stdev(other.values()), 0.03, low, high, 3])
+    assert (float(once["difference"]), once["low"], apart["difference"]) == (pytest.approx(0.1), "", "")
+    assert [name for name in paired if name.startswith("setting.")] == ["setting.rate"]
+    text = lab.compare("--reference", "base", "--metrics", "nmi")
+    assert f"+0.030 [{low:+.3f}, {high:+.3f}]" in text
+    assert "No interval for once, apart: fewer than two seeds" in text
+    assert re.search("seeds +nmi +transfer +seconds +actons\n", text)
+    assert re.search("other +[▁-█]{2}\n", text)
+
+
+def test_means_are_over_the_k_that_rows_share(lab):
+    parent = lab.sweep()
+    lab.trial(parent, "few", 0, {10: 0.1, 20: 0.3})
+    lab.trial(parent, "many", 0, {10: 0.2, 20: 0.4, 30: 0.9})
+    assert [float(line["mean"]) for line in lab.lines()] == pytest.approx([0.2, 0.3])
+    assert "K = 10, 20, the only K that all rows share" in lab.compare()
+    assert [line["mean"] for line in lab.lines("--k", "20,30")] == ["", "0.65"]
+    assert "No means for few" in lab.compare("--k", "20,30")
+    lab.trial(parent, "other", 0, {50: 0.5})
+    assert [line["mean"] for line in lab.lines()] == ["", "", ""]
+    assert "share no K" in lab.compare()
+    assert len(lab.lines(kind="curve")) == 6
+
+
+def test_what_names_stand_for(lab):
+    old, small, new, last = lab.sweep(), lab.sweep(size="small"), lab.sweep(), lab.sweep("last")
+    reused, dropped = lab.trial(old, "a", 0), lab.trial(old, "dropped", 0)
+    lab.trial(small, "b", 0)
+    lab.listed[new.id].append({"variant": "a", "seed": 0, "run": reused.id})
+    lab.trial(new, "a", 1)
+    lab.trial(last, "c", 0)
+    for parent in (old, small, new, last):
+        lab.finish(parent)
+    assert lab.seeds() == [("1", "c", "1")]
+    assert sorted(lab.seeds("study")) == [("1", "a", "2"), ("1", "b", "1")]
+    assert lab.seeds(old.id, new.id[:10], reused.id, "a seed 0") == [("1", "a", "2"), ("1", "dropped", "1")]
+    assert lab.seeds(dropped.id[:8], dropped.id, "b seed 0") == [("1", "dropped", "1"), ("1", "b", "1")]
+    old.end("FINISHED")
+    assert lab.seeds() == [("1", "a", "1"), ("1", "dropped", "1")]
+    lab.ledger.client.delete_run(dropped.id)
+    assert f"dropped seed 0 (run {dropped.id[:8]}) was deleted" in lab.compare()
+
+
+def test_other_settings_or_code_are_never_more_seeds(lab):
+    def run(seed, code, settings=TAN):
+        return lab.trial(lab.sweep(), "tan", seed, 0.5, settings, {"acton.code_fingerprint": code} if code else {}).id
+
+    first, apart = run(0, "c1"), [("1", "tan#1", "1"), ("1", "tan#2", "1")]
+    assert lab.seeds(first, run(1, "c1")) == [("1", "tan", "2")]
+    for other in (run(1, "c2"), run(1, None), run(0, "c1"), run(1, "c1", TAN | {"rate": 60})):
+        assert lab.seeds(first, other) == apart
+    assert {line["reference"] for line in lab.lines(first, other, "--reference", "tan#2")} == {"tan#2"}
+
+
+def test_other_data_or_splits_get_sections_of_their_own(lab):
+    parent = lab.sweep()
+    for variant, splits in {
+        "part": "-B",
+        "a": "ABC",
+        "b": "ABC",
+        "turned": "BCA",
+        "test": "TT",
+        "later": "--T",
+    }.items():
+        for seed, split in enumerate(splits):
+            if split != "-":
+                lab.trial(parent, variant, seed, tagged={tags.SPLIT: split})
+    lab.trial(parent, "elsewhere", 0, tagged={tags.DATA: "d2", tags.SPLIT: "T"})
+    lines = lab.lines("--reference", "a")
+    assert [(line["section"], line["variant"], line["pairs"]) for line in lines] == [
+        *(("1", "part", "1"), ("1", "a", ""), ("1", "b", "3"), ("2", "turned", "")),
+        *(("3", "test", ""), ("3", "later", ""), ("4", "elsewhere", "")),
+    ]
+    text = lab.compare()
+    assert "not comparable" in text
+    assert text.count("cover different folds") == 1
+
+
+@pytest.mark.parametrize("format", ["text", "md", "csv", "tex", "html"])
+def test_runs_without_scores_are_named(lab, format):
+    parent = lab.sweep()
+    lab.trial(parent, "a", 0, 0.9, tagged={tags.ERROR: "it diverged."}, status="FAILED")
+    assert "failed: it diverged." in lab.compare("--format", format)
+    lab.trial(parent, "a", 1, 0.9, status="RUNNING")
+    lab.trial(parent, "a", 2, 0.9, tagged={"acton.stopped_early": "5"})
+    lab.trial(parent, "a", 3, 0.5)
+    lab.finish(parent, "FAILED")
+    shown = lab.compare("--format", format, "--k", "10")
+    assert all(why in shown for why in ("failed: it diverged.", "has not finished", "was stopped early"))
+    assert [(line["mean"], line["seeds"]) for line in lab.lines()] == [("0.5", "1")]
+
+
+def test_published_figures_need_the_papers_data_and_settings(lab):
+    parent, official = lab.sweep(), {"acton.protocol": "aistpp", "acton.recordings": "1362"}
+    unrotated = TAN | {"model.augment": TAN["model.augment"] | {"rotation": 0}}
+    lab.trial(parent, "mine", 0, tagged=official)
+    lab.trial(parent, "tan", 0, settings=unrotated, tagged=official)
+    lab.trial(parent, "windows", 0, settings=TAN | {"model": TAN["model"] | {"windows": True}}, tagged=official)
+    lab.trial(parent, "subset", 0, tagged=official | {"acton.recordings": "1299"})
+    lab.trial(parent, "folder", 0, tagged=official | {"acton.protocol": "folder"})
+    lab.trial(parent, "tuning", 0, tagged=official | {tags.SPLIT_NAME: "scored on validation dancers"})
+    assert [(line["variant"], line["mean"]) for line in lab.lines(kind="paper")] == [("mine", "0.79"), ("tan", "0.58")]
+    assert re.search(r"\nmine .*\nthe paper's \(TAN.* 0\.80 +0\.79", lab.compare())
+
+
+def test_names_stay_text(lab, tmp_path):
+    sweep, variant = 'it\'s `100%` "new"', "=1+1 <img src=x> $a_b$ | [red]\\par \x1b[2J 舞"
+    parent = lab.sweep(sweep)
+    for name in (variant, "_plain"):
+        lab.trial(parent, name, 0, settings={"method": name}, tagged={tags.DATA_NAME: variant})
+    text = lab.compare(sweep, "--out", tmp_path / "page.HTML")
+    assert plain(variant) in text
+    assert "\x1b" not in text
+    line = lab.lines(sweep)[0]
+    assert {line["variant"], line["data"], line["setting.method"]} == {f"'{variant}"}
+    assert r"\$a\_b\$ \textbar{} [red]\textbackslash{}par" in lab.compare(sweep, "--format", "tex")
+    with browser_page() as page:
+        requested = []
+        page.on("request", lambda request: requested.append(request.url))
+        page.goto((tmp_path / "page.HTML").as_uri())
+        assert (page.locator("img").count(), len(requested)) == (0, 1)
+        assert page.locator("td").first.text_content() == plain(variant)
+        assert {plain(variant), "_plain"} <= set(page.locator("svg text").all_text_contents())
+
+
+@given(st.lists(st.sampled_from([*"a _*`[]()<>|\\&#~$!^%{}\n", "&amp;", "__", "~~"]), max_size=12).map("".join))
+def test_any_cell_survives_markdown_and_latex(name):
+    table = Table(f"t {name}", ["a", "b"], [[name, "end"]])
+    rendered = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(table.markdown())
+    cells = re.findall("<(?:td|h2)>([^<]*)</", rendered)
+    assert list(map(html.unescape, cells)) == [plain(table.title), plain(name), "end"]
+    assert not set(re.sub(r"\\text[a-z]+\{\}|\\[&%$#_{}]|\{\}", "", latex_escaped(name))) & set("\\&%$#_{}^~")
+
+
+def test_bad_requests_say_why_and_create_nothing(lab, tmp_path):
+    with pytest.raises(ActonError, match="no sweep yet"):
+        lab.compare()
+    lab.trial(parent := lab.sweep(), "a", 0)
+    foreign = lab.ledger.create("notebook", {}, {})
+    (tmp_path / "empty.db").touch()
+    before = set(tmp_path.iterdir())
+    for words, cause in {
+        ("stdy",): "no sweep or run is called 'stdy'.*'study'",
+        (foreign.id,): "neither a sweep nor",
+        ("--reference", "b"): "no scored run has 'b'; choose from 'a'",
+        ("--metrics", "nmi,mni"): "no scored run has 'mni'",
+        ("--k", "15"): "choose from 10, 20",
+        ("--k", "ten"): "expected lexicon sizes",
+        ("--out", tmp_path / "table.pdf"): "table.pdf: the formats are",
+        ("--experiment", "other"): "no experiment 'other'",
+        ("--tracking-uri", f"sqlite:///{tmp_path}/new/mlflow.db"): "no such database",
+        ("--tracking-uri", f"sqlite:///{tmp_path}/empty.db"): "not an MLflow database",
+    }.items():
+        with pytest.raises(ActonError, match=cause):
+            lab.compare(*words)
+    assert set(tmp_path.iterdir()) == before
+    assert lab.ledger.client.get_experiment_by_name("other") is None
+    parent.end("FINISHED")
+    with pytest.raises(ActonError, match=r"lost its trials\.json"):
+        lab.compare()
+
+
+def test_neither_torch_nor_ray_is_imported(lab, tmp_path):
+    lab.trial(lab.sweep(), "a", 0)
+    program = (
+        "import sys; from acton_platform.cli import app; app(standalone_mode=False); "
+        "sys.exit(sorted({'torch', 'ray'} & set(sys.modules)) or 0)"
+    )
+    (folder := tmp_path / "cwd").mkdir()
+    subprocess.run([sys.executable, "-c", program, "compare", *lab.options, "--out", "a.md"], cwd=folder, check=True)
+    assert [path.name for path in folder.iterdir()] == ["a.md"]
+
+
+def test_more_runs_than_a_page(lab, uri, tmp_path):
+    """The runs are written straight into MLflow's tables, all in one millisecond."""
+    parent, sizes = lab.sweep(), range(10, 160, 10)
+    values = np.random.default_rng(0).random((230, 5, len(sizes)))
+    runs, run_tags, params = [], [], []
+    for number, (variant, seed) in enumerate(np.ndindex(values.shape[:2])):
+        run, name = f"abcd{number:028x}", f"v{variant}"
+        scores = {"nmi": dict(zip(sizes, values[variant, seed], strict=True))}
+        write_text(tmp_path / run / "scores.json", json.dumps(scores))
+        runs.append((run, f"{name} seed {seed}", (tmp_path / run).as_uri(), lab.ledger.experiment_id))
+        own = {tags.PARENT: parent.id, tags.VARIANT: name, tags.TRIAL: run, tags.done("scores"): run}
+        run_tags += [(key, value, run) for key, value in (ON_DANCES | own).items()]
+        params += [("seed", str(seed), run), ("rate", str(variant), run)]
+        lab.listed[parent.id].append({"variant": name, "seed": seed, "run": run})
+    with closing(sqlite3.connect(uri.removeprefix("sqlite:///"))) as database, database:
+        database.executemany(
+            "INSERT INTO runs (run_uuid, name, artifact_uri, experiment_id, status, lifecycle_stage, start_time, "
+            "user_id) VALUES (?, ?, ?, ?, 'FINISHED', 'active', 1, '')",
+            runs,
+        )
+        database.executemany("INSERT INTO tags (key, value, run_uuid) VALUES (?, ?, ?)", run_tags)
+        database.executemany("INSERT INTO params (key, value, run_uuid) VALUES (?, ?, ?)", params)
+
+    means = values.mean(2)
+    reference = np.broadcast_to(means[-1], means[:-1].shape)
+    interval = ttest_rel(means[:-1], reference, axis=1).confidence_interval()
+    expected = [means[:-1].mean(1), means[:-1].std(1, ddof=1), (means[:-1] - reference).mean(1), *interval]
+    as_children = lab.lines(parent.id, "--reference", "v229")
+    found = [
+        [float(line[name]) for line in as_children[:-1]] for name in ("mean", "deviation", "difference", "low", "high")
+    ]
+    np.testing.assert_allclose(found, expected, atol=1e-12)
+
+    lab.listed[(again := lab.sweep()).id] = lab.listed[parent.id]
+    lab.finish(again)
+    assert lab.lines("study", "--reference", "v229") == as_children
+    curve = [float(line["mean"]) for line in lab.lines(*(f"v229 seed {seed}" for seed in range(5)), kind="curve")]
+    assert curve == pytest.approx(values[-1].mean(0))
+    with pytest.raises(ActonError, match="1150 run ids start with abcd0000"):
+        lab.compare("abcd0000")
