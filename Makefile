@@ -10,7 +10,7 @@ export MLFLOW_DISABLE_AGENT_HINT := true
 # Read by the shell from the environment, so that a path with spaces or quotes stays one word.
 export DATA
 
-.PHONY: help install sweep ui test lint bench
+.PHONY: help install sweep submit cluster cluster-stop ui test lint bench
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
@@ -24,6 +24,15 @@ $(INSTALLED): pyproject.toml constraints.txt
 
 sweep: install ## run an experiment: [SWEEP=name] [DATA=path] [ARGS="key=value ..."]
 	@set -f; $(BIN)/acton sweep $(SWEEP) $${DATA:+"data=$$DATA"} $(ARGS)
+
+submit: install ## the same as a job on a Ray cluster: [ADDRESS=http://head:8265]
+	@set -f; $(BIN)/acton submit $(SWEEP) $${DATA:+"data=$$DATA"} $(if $(ADDRESS),--address $(ADDRESS)) $(ARGS)
+
+cluster: install ## start a Ray head and an MLflow server on loopback
+	@$(BIN)/acton cluster start $(ARGS)
+
+cluster-stop: install ## stop just those
+	@$(BIN)/acton cluster stop
 
 ui: install ## browse the runs at http://127.0.0.1:5000
 	MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false $(BIN)/mlflow ui --workers 1 $(ARGS)

@@ -4,7 +4,6 @@ import importlib.util
 import os
 import pickle
 import shutil
-import socket
 import subprocess
 import sys
 import time
@@ -19,6 +18,7 @@ import torch
 import yaml
 
 from acton.corpora.synthetic import SyntheticConfig, generate_corpus
+from acton_platform.cluster.local import is_listening
 
 ROOT = Path(__file__).parents[1]
 SHARED = (ROOT / os.environ.get("ACTON_SHARED", "../shared")).resolve()
@@ -87,22 +87,12 @@ def require_program(name):
     return shutil.which(name)
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
 def wait_until(condition, what, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
         time.sleep(0.2)
     return result
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def kill_tree(process):

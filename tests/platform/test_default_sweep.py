@@ -11,10 +11,11 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
+from acton_platform.cluster.local import free_port
 from acton_platform.network import NO_TELEMETRY
 from acton_platform.tracking import tags
 from acton_platform.tracking.ledger import Ledger
-from support import ACTON, browser_page, free_port, mlflow_ui, require_program, run_acton
+from support import ACTON, browser_page, mlflow_ui, require_program, run_acton
 
 # With no network but loopback, a broken guard shows in the trace and still sends nothing.
 OWN_NETWORK = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]

@@ -1,5 +1,6 @@
 """A sweep file, with the command line's words on top."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -8,9 +9,12 @@ from typing import Any, Literal
 from acton.errors import ActonError, blaming
 from acton.recipe import Recipe, Size
 from acton.settings import Settings, from_words, from_yaml, merged, nested, require, typed
+from acton_platform.sweep.search_space import SearchConfig
 
 _PACKAGE = Path(__file__).parents[1]
-SHIPPED = next(path for path in (_PACKAGE / "shipped_sweeps", _PACKAGE.parents[1] / "sweeps") if path.is_dir())
+SHIPPED = next(
+    (path for path in (_PACKAGE / "shipped_sweeps", _PACKAGE.parents[1] / "sweeps") if path.is_dir()), _PACKAGE
+)
 """Inside an installed wheel, or beside the sources of a checkout."""
 SHAREABLE = {setting.name for setting in fields(Recipe)} - {"size", "seed"} | {"score"}
 """Keys that a variant may have. At the top of a sweep, they go to every variant."""
@@ -30,10 +34,12 @@ class SweepConfig:
     size: Size | None = None
     """Default: paper where trials get a GPU, otherwise small."""
     seeds: list[int] = field(default_factory=lambda: [0])
-    split: Literal["test", "validation"] = "test"
-    """validation scores a third of the training performers: another third for each of three consecutive seeds."""
+    split: Literal["test", "validation"] | None = None
+    """validation scores a third of the training performers: another third for each of three consecutive seeds.
+    Default: validation for a search, otherwise test."""
     variants: dict[str, Any] = field(default_factory=dict)
-    """name -> the settings of `acton fit`, and `score`, `needs`."""
+    """name -> the settings of `acton fit`, and `score`, `needs`, `grid`."""
+    search: SearchConfig | None = None
     only: list[str] = field(default_factory=list)
     """Run just these variants."""
     tables: dict[str, TableConfig] = field(default_factory=dict)
@@ -55,7 +61,15 @@ class SweepConfig:
         require(self.gpus is None or 0 <= self.gpus <= 1, "gpus must be from 0 to 1: a trial uses one card at most.")
         for name, settings in self.variants.items():
             require(isinstance(settings, dict), f"variants.{name}: expected settings, such as {{method: tan}}.")
-        for name in [*self.only, *(row for table in self.tables.values() for row in table.rows)]:
+        self.split = self.split or ("validation" if self.search else "test")
+        if self.search:
+            require(self.split == "validation", "a search is scored on validation performers, never on split=test.")
+            require(len(self.seeds) == 1 or not self.search.asha, "search.asha compares trials, so it takes one seed.")
+        for name in [
+            *self.only,
+            *([self.search.variant] if self.search else []),
+            *(row for table in self.tables.values() for row in table.rows),
+        ]:
             require(name in self.variants, f"there is no variant {name}; the variants are {', '.join(self.variants)}.")
 
 
@@ -66,6 +80,16 @@ class Sweep:
     config: SweepConfig
     shared: Settings
     """What every variant gets, unless it says otherwise."""
+
+    @property
+    def method_folders(self) -> list[str]:
+        """Where a user's own methods are looked for. Relative where possible, since each node unpacks a job anew."""
+        folder, here = self.path.parent, Path.cwd().resolve()
+        return [str(folder.relative_to(here) if folder.is_relative_to(here) else folder), "."]
+
+
+def look_for_methods_in(folders: list[str]) -> None:
+    sys.path += [path for folder in folders if (path := str(Path(folder).resolve())) not in sys.path]
 
 
 def load_sweep(name: str, words: Sequence[str]) -> Sweep:

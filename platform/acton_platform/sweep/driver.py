@@ -1,72 +1,101 @@
 """A sweep from start to end: check, plan, run what is missing, and publish the tables."""
 
+import os
 import signal
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
+from contextlib import closing
 from pathlib import Path
 
-from acton.corpora.loading import load_corpus
-from acton.corpora.packed import pack
-from acton.errors import blaming
-from acton.files import cache_folder
+from acton.errors import ActonError, blaming
 from acton_platform.progress import ProgressDisplay
 from acton_platform.results.publishing import publish
+from acton_platform.sweep.adaptive import AdaptiveSearch
 from acton_platform.sweep.config import Sweep
+from acton_platform.sweep.dry_run import describe_plan
 from acton_platform.sweep.plan import Planner, Trial
-from acton_platform.sweep.ray_session import RaySession
-from acton_platform.sweep.schedule import Schedule, unfinished
+from acton_platform.sweep.ray_session import SUBMISSION_VARIABLE, RaySession
+from acton_platform.sweep.schedule import Schedule
 from acton_platform.sweep.sources import code_version
 from acton_platform.sweep.stages import digest
 from acton_platform.tracking import tags
+from acton_platform.tracking.corpora import keep_on_this_node, open_data, store_corpus
 from acton_platform.tracking.ledger import Ledger, Record
+from acton_platform.tracking.store import require_server
 
 INTERRUPTED = 130
 
 
-def run_sweep(sweep: Sweep) -> int:
+def run_sweep(sweep: Sweep, dry_run: bool = False) -> int:
     """The exit status."""
-    config, session = sweep.config, RaySession()
-    method_folders = [str(sweep.path.parent), "."]
-    sys.path += [str(Path(folder).resolve()) for folder in method_folders]
-    gpus = session.gpus_per_trial(config.cpus, config.gpus)
-    planner = Planner(sweep, load_corpus(config.data), config.size or ("paper" if gpus else "small"))
-    trials = planner.trials()
-    out = Path(config.out or Path("results", sweep.name))
-    with blaming(out):
-        out.mkdir(parents=True, exist_ok=True)
-
-    ledger = Ledger.open(config.tracking_uri, config.experiment)
-    parent = _parent_run(ledger, planner, trials)
-    schedule = Schedule(ledger, unfinished(ledger, trials))
-    print(f"{sweep.name}: {len(trials)} trials at size {planner.size}, {len(schedule.waiting)} to run", file=sys.stderr)
     try:
-        if schedule.waiting:
-            _run(schedule, session, planner, parent, gpus, method_folders)
-        complete = publish(planner, trials, parent, out)
-    except BaseException as error:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        interrupted = isinstance(error, KeyboardInterrupt)
-        _end_open_runs(schedule, parent, "KILLED" if interrupted else "FAILED")
-        if not interrupted:
-            raise
+        with closing(RaySession()) as session:
+            return _run_in(session, sweep, dry_run)
+    except KeyboardInterrupt:
         print("Interrupted. Run the same command to go on from the last checkpoints.", file=sys.stderr)
         return INTERRUPTED
-    finally:
-        session.stop()
+
+
+def _run_in(session: RaySession, sweep: Sweep, dry_run: bool) -> int:
+    config = sweep.config
+    if session.in_job:
+        require_server(config.tracking_uri)
+    out = _results_folder(sweep, session.in_job)
+    # A dry run may be a rehearsal for another machine, so it takes a stated request as it is.
+    gpus = config.gpus if dry_run and config.gpus is not None else session.gpus_per_trial(config.cpus, config.gpus)
+    planner = Planner(sweep, open_data(config.data, config.tracking_uri), config.size or ("paper" if gpus else "small"))
+    trials = planner.trials()
+    if dry_run:
+        print(describe_plan(planner, trials, gpus))
+        return 0
+
+    if out:
+        with blaming(out):
+            out.mkdir(parents=True, exist_ok=True)
+    ledger = Ledger.open(config.tracking_uri, config.experiment)
+    if session.in_job:
+        ledger.check_reachable_from_nodes()
+    parent, schedule = _parent_run(ledger, planner, trials), None
+    try:
+        adaptive = config.search and config.search.sampler == "optuna"
+        search = AdaptiveSearch(planner, config.search, parent) if config.search and adaptive else None
+        schedule = Schedule(ledger, trials, search)
+        later = schedule.undrawn * len(config.seeds)
+        total, to_run = len(schedule.trials) + later, len(schedule.waiting) + later
+        print(f"{sweep.name}: {total} trials at size {planner.size}, {to_run} to run", file=sys.stderr)
+        if to_run:
+            _run_trials(schedule, session, planner, parent, gpus)
+        complete = publish(planner, {trial: schedule.outcome(trial) for trial in schedule.trials}, parent, out)
+    except BaseException as error:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # a second Ctrl-C must not leave runs open
+        status = "KILLED" if isinstance(error, KeyboardInterrupt) else "FAILED"
+        # Twice: `ray job stop` may not wait for Ray to close, and until it has, a worker may still open a run.
+        _end_open_runs(schedule, parent, status)
+        session.close()
+        _end_open_runs(schedule, parent, status)
+        raise
     parent.end("FINISHED" if complete else "FAILED")
     return 0 if complete else 1
 
 
-def _run(
-    schedule: Schedule, session: RaySession, planner: Planner, parent: Record, gpus: float, method_folders: list[str]
-) -> None:
+def _results_folder(sweep: Sweep, in_job: bool) -> Path | None:
+    """A job's working folder is temporary, so by default its tables go to MLflow alone."""
+    out = Path(sweep.config.out or Path("results", sweep.name)).expanduser()
+    if not in_job:
+        return out
+    if sweep.config.out and out.resolve().is_relative_to(Path.cwd().resolve()):
+        raise ActonError(f"out={out} is in the job's temporary folder; give an absolute path, or leave it out.")
+    return out if sweep.config.out else None
+
+
+def _run_trials(schedule: Schedule, session: RaySession, planner: Planner, parent: Record, gpus: float) -> None:
     from acton_platform.sweep.tuning import run_on_tune
     from acton_platform.sweep.worker import Assignment
 
-    config, packed = planner.sweep.config, cache_folder("corpora") / planner.data
-    if not packed.exists():
-        pack(planner.corpus, packed)
+    config = planner.sweep.config
+    keep_on_this_node(planner.corpus, planner.data)
+    if session.in_job:
+        store_corpus(planner.corpus, planner.data, parent.ledger.uri)
     shared_tags = _provenance(planner) | {tags.PARENT: parent.id}
 
     def assign(trial: Trial) -> Assignment:
@@ -77,37 +106,41 @@ def _run(
             trial,
             parent.ledger,
             shared_tags | own_tags,
-            packed,
-            method_folders,
+            planner.sweep.method_folders,
             config.checkpoint_seconds,
             config.cpus,
             gpus if trial.learns else 0,
+            config.search if trial.stopping_key else None,
         )
 
     session.start()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # after Ray has set its own
     with ProgressDisplay(planner.sweep.name) as display:
-        run_on_tune(schedule, assign, display)
+        run_on_tune(schedule, assign, display, config.search)
 
 
 def _provenance(planner: Planner) -> dict[str, str]:
-    return {tags.DATA: planner.data, tags.DATA_NAME: planner.corpus.name, tags.CODE_VERSION: code_version()}
+    corpus = planner.corpus
+    about_data = {tags.DATA_NAME: corpus.name, tags.PROTOCOL: corpus.protocol, tags.RECORDINGS: str(len(corpus))}
+    return about_data | {tags.DATA: planner.data, tags.CODE_VERSION: code_version()}
 
 
 def _parent_run(ledger: Ledger, planner: Planner, trials: Sequence[Trial]) -> Record:
     """The same trials under the same name go on in the same parent."""
-    sweep = planner.sweep
-    key = digest(sweep.name, [(trial.variant, trial.key) for trial in trials])
-    for earlier in ledger.find({tags.SWEEP: key})[:1]:
-        earlier.reopen()
-        return earlier
-    settings = {name: asdict(sweep.config)[name] for name in ("seeds", "split")} | {"size": planner.size}
-    name = f"{sweep.name} on {planner.corpus.name} ({planner.size})"
-    return ledger.create(name, _provenance(planner) | {tags.SWEEP: key, "acton.sweep_name": sweep.name}, settings)
+    sweep, key = planner.sweep, planner.sweep_key(trials)
+    if earlier := ledger.find({tags.SWEEP: key}):
+        parent = earlier[0]
+        parent.reopen()
+    else:
+        settings = {"seeds": sweep.config.seeds, "split": sweep.config.split, "size": planner.size}
+        name = f"{sweep.name} on {planner.corpus.name} ({planner.size})"
+        parent = ledger.create(name, _provenance(planner) | {tags.SWEEP: key, tags.SWEEP_NAME: sweep.name}, settings)
+    if submission := os.environ.get(SUBMISSION_VARIABLE):
+        parent.log({tags.SUBMISSION: submission})
+    return parent
 
 
-def _end_open_runs(schedule: Schedule, parent: Record, status: str) -> None:
-    for trial in schedule.claimed:
+def _end_open_runs(schedule: Schedule | None, parent: Record, status: str) -> None:
+    for trial in schedule.claimed if schedule else ():
         for record in parent.ledger.find({tags.TRIAL: trial.key}):
             if record.status == "RUNNING":
                 record.end(status)

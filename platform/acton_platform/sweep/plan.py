@@ -1,8 +1,9 @@
 """A sweep's trials, each checked against the data before anything starts."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cache
+from itertools import product
 
 from acton.corpora.corpus import Corpus
 from acton.errors import ActonError, blaming
@@ -14,8 +15,9 @@ from acton.motion.body import Body
 from acton.motion.recording import Recording
 from acton.recipe import Recipe
 from acton.settings import Settings, flattened, merged, nested, require, typed
-from acton_platform.sweep.config import Sweep
-from acton_platform.sweep.stages import Stage, lexicon_stage, score_stage, train_stage
+from acton_platform.sweep.config import Sweep, look_for_methods_in
+from acton_platform.sweep.search_space import described
+from acton_platform.sweep.stages import Stage, digest, lexicon_stage, score_stage, train_stage
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,8 @@ class Trial:
     """One variant at one seed: one Tune trial, and one MLflow run."""
 
     variant: str
+    base: str
+    """The variant of the sweep file that a grid or a search made this one from."""
     recipe: Recipe
     score: ScoreConfig
     validation_turn: int | None
@@ -32,6 +36,10 @@ class Trial:
     train: Stage
     lexicons: Stage
     scores: Stage
+    sample: Settings | None = None
+    """What a search drew."""
+    stopping_key: str | None = None
+    """Names the rule by which a search may stop this trial early."""
 
     @property
     def key(self) -> str:
@@ -51,47 +59,84 @@ class Trial:
 
 class Planner:
     def __init__(self, sweep: Sweep, corpus: Corpus, size: str) -> None:
+        look_for_methods_in(sweep.method_folders)
         self.sweep, self.corpus, self.size = sweep, corpus, size
         self.data = corpus.fingerprint
         self.split = cache(lambda turn: split_corpus(corpus, turn))
         self._frames = cache(_tracked_frames)
+        self._planned: dict[tuple[str, int], Trial] = {}
+
+    @property
+    def title(self) -> str:
+        data = "the synthetic corpus" if self.corpus.synthetic else self.corpus.name
+        return f"{self.sweep.name} on {data}, size {self.size}"
 
     def trials(self) -> list[Trial]:
-        """Those that `only` names, and whatever they need."""
-        config = self.sweep.config
+        """Those that `only` names, whatever they need, and a random search's samples."""
+        config, search = self.sweep.config, self.sweep.config.search
         self._check_shared_model_settings()
-        planned: dict[tuple[str, int], Trial] = {}
-
-        def plan(name: str, seed: int, waiting: tuple[str, ...] = ()) -> Trial:
-            require(name in config.variants, f"needs: there is no variant {name}.")
-            require(name not in waiting, f"needs: {name} waits for itself.")
-            if (name, seed) not in planned:
-                settings = nested(config.variants[name])
-                wanted = settings.pop("needs", {})
-                require(isinstance(wanted, dict), f"variants.{name}.needs: expected {{role: variant}}.")
-                needs = {role: plan(other, seed, (*waiting, name)) for role, other in wanted.items()}
-                with blaming(f"sweep {self.sweep.name}, variant {name}"):
-                    planned[name, seed] = self.trial(name, settings, seed, needs)
-            return planned[name, seed]
-
         for name in config.only or config.variants:
-            for seed in config.seeds:
-                plan(name, seed)
-        return list(planned.values())
+            for point in self._grid(name):
+                for seed in config.seeds:
+                    self._plan(f"{name} [{described(point)}]" if point else name, name, point, seed)
+        if search:
+            for corner in search.corners():
+                self._trial(search.variant, search.variant, corner, config.seeds[0], ())
+            for number in range(search.samples if search.sampler == "random" else 0):
+                self.sample_trials(number, search.draw(number))
+        return list(self._planned.values())
 
-    def trial(self, variant: str, own: Settings, seed: int, needs: Mapping[str, Trial]) -> Trial:
-        require("seed" not in own, "seed: set the sweep's seeds instead.")
-        settings = merged({"size": self.size, "seed": seed}, self._shared_with(own), own)
-        score = typed(ScoreConfig, _section(settings, "score"), "score.")
-        recipe = Recipe.resolve({key: value for key, value in settings.items() if key != "score"})
-        turn = seed % VALIDATION_FOLDS if self.sweep.config.split == "validation" else None
-        split = self.split(turn)
-        self._check_against_data(recipe, split)
+    def sample_trials(self, number: int, sample: Settings) -> list[Trial]:
+        search = self.sweep.config.search
+        assert search
+        name, trials = f"{search.variant} #{number + 1}", []
+        for seed in self.sweep.config.seeds:
+            trial = self._trial(name, search.variant, sample, seed, ())
+            stopping_key = digest(asdict(search.asha), search.metric, search.mode) if search.asha else None
+            trials.append(replace(trial, sample=sample, stopping_key=stopping_key if trial.learns else None))
+            self._planned[name, seed] = trials[-1]
+        return trials
+
+    def sweep_key(self, trials: Sequence[Trial]) -> str:
+        """Leaves out the number of Optuna's samples, so that asking for more goes on with the same search."""
+        search = self.sweep.config.search
+        searching = search and asdict(search) | {"samples": None}
+        return digest(self.sweep.name, [(trial.variant, trial.key) for trial in trials], searching)
+
+    def _grid(self, base: str) -> list[Settings]:
+        with blaming(f"sweep {self.sweep.name}, variant {base}"):
+            axes = flattened(_section(nested(self.sweep.config.variants[base]), "grid"))
+            for key, values in axes.items():
+                require(isinstance(values, list) and values, f"grid.{key}: expected a list of values.")
+        return [dict(zip(axes, point, strict=True)) for point in product(*axes.values())]
+
+    def _plan(self, name: str, base: str, changes: Settings, seed: int, waiting: tuple[str, ...] = ()) -> Trial:
+        if (name, seed) not in self._planned:
+            self._planned[name, seed] = self._trial(name, base, changes, seed, waiting)
+        return self._planned[name, seed]
+
+    def _trial(self, name: str, base: str, changes: Settings, seed: int, waiting: tuple[str, ...]) -> Trial:
+        config, where = self.sweep.config, f"sweep {self.sweep.name}, variant {name}"
+        own = merged(nested(config.variants[base]), nested(changes))
+        with blaming(where):
+            require("seed" not in own, "seed: set the sweep's seeds instead.")
+            wanted = _section(own, "needs")
+            for other in wanted.values():
+                require(other in config.variants and self._grid(other) == [{}], f"needs: no single variant is {other}.")
+                require(other not in (*waiting, base), f"needs: {other} waits for itself.")
+        needs = {role: self._plan(other, other, {}, seed, (*waiting, base)) for role, other in wanted.items()}
+        with blaming(where):
+            settings = merged({"size": self.size, "seed": seed}, self._shared_with(own), own)
+            score = typed(ScoreConfig, _section(settings, "score"), "score.")
+            recipe = Recipe.resolve({key: settings[key] for key in settings if key not in ("score", "needs", "grid")})
+            turn = seed % VALIDATION_FOLDS if config.split == "validation" else None
+            split = self.split(turn)
+            self._check_against_data(recipe, split)
         train = train_stage(recipe, split, {role: trial.train for role, trial in needs.items()})
         lexicons = lexicon_stage(recipe, split, train)
         learns = issubclass(recipe.method_class, LearnedMethod)
         scores = score_stage(score, split, self.data, lexicons)
-        return Trial(variant, recipe, score, turn, needs, learns, train, lexicons, scores)
+        return Trial(name, base, recipe, score, turn, needs, learns, train, lexicons, scores)
 
     def _shared_with(self, own: Settings) -> Settings:
         """A shared `model.` setting goes to the methods that have it."""

@@ -1,26 +1,16 @@
 """Which trial may start next."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from filelock import FileLock, Timeout
 
 from acton.files import cache_folder
+from acton_platform.sweep.adaptive import AdaptiveSearch
 from acton_platform.sweep.plan import Trial
 from acton_platform.sweep.stages import digest
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Ledger, Record
-
-
-def finished_run(ledger: Ledger, trial: Trial) -> Record | None:
-    return next((record for record in ledger.find({tags.TRIAL: trial.key}) if record.status == "FINISHED"), None)
-
-
-def unfinished(ledger: Ledger, trials: Iterable[Trial]) -> list[Trial]:
-    """One trial for each key: two variants may be the same work under two names."""
-    by_key: dict[str, Trial] = {}
-    for trial in trials:
-        by_key.setdefault(trial.key, trial)
-    return [trial for trial in by_key.values() if not finished_run(ledger, trial)]
+from acton_platform.tracking.ledger import Ledger
+from acton_platform.tracking.outcomes import Outcome, outcome_of
 
 
 class Schedule:
@@ -30,20 +20,32 @@ class Schedule:
     locks of a driver that was killed.
     """
 
-    def __init__(self, ledger: Ledger, trials: Sequence[Trial]) -> None:
-        self.ledger = ledger
-        self.waiting = sorted(trials, key=lambda trial: not trial.learns)  # the long ones first
+    def __init__(self, ledger: Ledger, trials: Iterable[Trial], search: AdaptiveSearch | None) -> None:
+        self.ledger, self.search = ledger, search
+        self.trials: list[Trial] = []
+        self.waiting: list[Trial] = []
         self.claimed: dict[Trial, list[FileLock]] = {}
         self._lock_folder = cache_folder("locks", digest(ledger.uri, ledger.experiment_id))
+        self._add([*trials, *(search.trials if search else [])])
+
+    @property
+    def undrawn(self) -> int:
+        """Samples that the search has yet to choose."""
+        return self.search.remaining if self.search else 0
+
+    def outcome(self, trial: Trial) -> Outcome:
+        return outcome_of(self.ledger, trial.key, trial.stopping_key)
 
     def claim_next(self) -> Trial | None:
         """None if every waiting trial is held up, or none is left."""
+        while self.search and self.undrawn and not self.waiting:
+            self._add(self.search.draw())
         unsettled = {trial.key for trial in (*self.waiting, *self.claimed)}
         for trial in list(self.waiting):
             if any(needed.key in unsettled for needed in trial.needs.values()) or not self._claim(trial):
                 continue
             self.waiting.remove(trial)
-            if not finished_run(self.ledger, trial):
+            if not self.outcome(trial).settled:
                 return trial
             self.release(trial)  # another sweep did it meanwhile
         return None
@@ -51,6 +53,16 @@ class Schedule:
     def release(self, trial: Trial) -> None:
         for lock in self.claimed.pop(trial, []):
             lock.release()
+
+    def _add(self, trials: list[Trial]) -> None:
+        known = {trial.key for trial in self.trials}
+        for trial in trials:
+            # Two variants may be the same work under two names.
+            if trial.key not in known and not self.outcome(trial).settled:
+                self.waiting.append(trial)
+            known.add(trial.key)
+        self.trials += trials
+        self.waiting.sort(key=lambda trial: not trial.learns)  # the long ones first
 
     def _claim(self, trial: Trial) -> bool:
         self.claimed[trial] = []

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import os
 import site
 import subprocess
 import sysconfig
@@ -11,20 +12,28 @@ from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
+CODE_VERSION_VARIABLE = "ACTON_CODE_VERSION"
 _LIBRARY_FOLDERS = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
 
 
 @cache
 def code_fingerprint(*modules: str) -> str:
     """Comments, formatting and where the files lie make no difference."""
+    sources = [(module, _parsed(module, path)[0]) for module, path in sorted(source_files(*modules).items())]
+    return hashlib.sha256(repr(sources).encode()).hexdigest()[:16]
+
+
+def source_files(*modules: str) -> dict[str, Path]:
     own_packages = frozenset({"acton", *(module.partition(".")[0] for module in modules)})
-    sources, pending = {}, list(modules)
+    files, pending = {}, list(modules)
     while pending:
         module = pending.pop()
-        if module not in sources and (path := _file_of(module, own_packages)):
-            sources[module], imported = _parsed(module, path)
-            pending += imported
-    return hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()[:16]
+        if module not in files and (path := _file_of(module, own_packages)):
+            files[module] = path
+            pending += _parsed(module, path)[1]
+            if not module.startswith("acton."):  # a user's package runs its __init__.py too; ours do nothing
+                pending += filter(None, [module.rpartition(".")[0]])
+    return files
 
 
 @cache
@@ -61,6 +70,8 @@ def _imports(tree: ast.AST, package: str) -> Iterator[str]:
 
 def code_version() -> str:
     """For people: the release, and the commit of a checkout. Stage keys don't depend on it."""
+    if submitted := os.environ.get(CODE_VERSION_VARIABLE):
+        return submitted
     try:
         release = version("acton")
     except PackageNotFoundError:  # a job that brought the sources with it

@@ -19,15 +19,13 @@ class RecordedTraining:
     def __init__(self, trainer: Trainer, record: Record, scratch: Path, checkpoint_seconds: float) -> None:
         self.trainer, self.record, self.scratch, self.checkpoint_seconds = trainer, record, scratch, checkpoint_seconds
         self._slot = 0
-        self._has_checkpoints = False
         self._logged_step = 0
         self._saved_at = time.monotonic()
 
     def resume(self) -> None:
         self._logged_step = max(self.record.history("loss"), default=0)
         folder = self.record.download(RESUME, self.scratch / "found")
-        self._has_checkpoints = folder is not None
-        for slot in (0, 1) if folder else ():
+        for slot in (0, 1):
             try:
                 if folder and load_checkpoint(self.trainer, folder / f"{slot}.safetensors"):
                     self._slot = 1 - slot
@@ -46,7 +44,7 @@ class RecordedTraining:
                 if checkpoint_is_due or time.monotonic() > reported_at + REPORT_SECONDS:
                     self._log(losses)
                     if checkpoint_is_due:
-                        self._checkpoint()
+                        self.checkpoint()
                     on_progress(self.trainer.step / self.trainer.config.steps)
                     reported_at = time.monotonic()
         except ActonError:
@@ -55,16 +53,15 @@ class RecordedTraining:
         self._log(losses)
 
     def discard_checkpoints(self) -> None:
-        if self._has_checkpoints:
-            self.record.remove(RESUME)
+        self.record.remove(RESUME)
 
     def _log(self, losses: dict[int, float]) -> None:
         self.record.log(metrics=[("loss", step, loss) for step, loss in losses.items() if step > self._logged_step])
         self._logged_step = max([self._logged_step, *losses])
         losses.clear()
 
-    def _checkpoint(self) -> None:
+    def checkpoint(self) -> None:
         folder = self.scratch / f"slot{self._slot}"
         save_checkpoint(self.trainer, folder / f"{self._slot}.safetensors")
         self.record.upload(folder, RESUME)
-        self._slot, self._has_checkpoints, self._saved_at = 1 - self._slot, True, time.monotonic()
+        self._slot, self._saved_at = 1 - self._slot, time.monotonic()

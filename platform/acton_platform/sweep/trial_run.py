@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 
 import torch
 
@@ -22,6 +23,7 @@ from acton.spreadsheets import to_csv
 from acton.tokenizer import Tokenizer
 from acton.training.checkpoint import load_weights, save_weights
 from acton_platform.sweep.plan import Trial
+from acton_platform.sweep.search_space import SearchConfig
 from acton_platform.sweep.stage_cache import fetch_stage, store_stage
 from acton_platform.sweep.training import RecordedTraining
 from acton_platform.tracking.ledger import Record
@@ -39,7 +41,9 @@ class TrialRun:
     device: torch.device
     scratch: Path
     checkpoint_seconds: float
-    on_progress: Callable[[float], None]
+    search: SearchConfig | None
+    report: Callable[[dict[str, float]], None]
+    """To Tune. It does not return if the trial is to stop."""
 
     @cached_property
     def split(self) -> Split:
@@ -62,13 +66,38 @@ class TrialRun:
         )
         training = trainer and RecordedTraining(trainer, self.record, self.scratch, self.checkpoint_seconds)
         if training:
-            training.resume()
-            training.run(self.on_progress)
+            self._train(training)
         save_weights(method, folder / WEIGHTS)
         store_stage(self.record, self.trial.train, folder)
         if training:
             training.discard_checkpoints()
         return method
+
+    def _train(self, training: RecordedTraining) -> None:
+        def on_progress(share: float) -> None:
+            self.report({"progress": share})
+
+        training.resume()
+        search = self.search
+        for step, budget in (
+            search.asha.budgets(self.trial.recipe.train.steps).items() if search and search.asha else ()
+        ):
+            if search and step >= training.trainer.step:
+                training.run(on_progress, step)
+                training.checkpoint()  # so that a stopped trial can be taken further by a later sweep
+                score = self._score_so_far(training.trainer.method, search.metric)
+                self.record.log(metrics=[(f"by_step/{search.metric}", step, score)])
+                self.report({"budget": budget, "score": score})
+        training.run(on_progress)
+
+    def _score_so_far(self, method: Method, metric: str) -> float:
+        by_fold = {}
+        for fold in self.split.folds:
+            tokenizer = Tokenizer.from_method(self.trial.recipe, method, _recordings(fold.train), self.device)
+            by_fold[fold] = score_fold(tokenizer, fold, self.trial.score)[0]
+        if metric not in (scores := mean_over_folds(by_fold)):
+            raise ActonError(f"search.metric={metric}: this corpus gives only {', '.join(scores)}.")
+        return fmean(scores[metric].values())
 
     def _needs(self) -> dict[str, Method]:
         methods = {}

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import time
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -13,6 +14,7 @@ from ray import tune
 from acton_platform.progress import ProgressDisplay
 from acton_platform.sweep.plan import Trial
 from acton_platform.sweep.schedule import Schedule
+from acton_platform.sweep.search_space import SearchConfig
 from acton_platform.sweep.worker import Assignment, work
 from acton_platform.tracking import tags
 
@@ -22,7 +24,11 @@ EFFORT_WITHOUT_TRAINING = 0.1
 RECHECK_SECONDS = 1.0
 
 
-def run_on_tune(schedule: Schedule, assign: Callable[[Trial], Assignment], display: ProgressDisplay) -> None:
+def run_on_tune(
+    schedule: Schedule, assign: Callable[[Trial], Assignment], display: ProgressDisplay, search: SearchConfig | None
+) -> None:
+    # A sample that waits for a worker was drawn without the scores that came meanwhile.
+    os.environ["TUNE_MAX_PENDING_TRIALS_PG"] = "1" if schedule.undrawn else "4"
     logging.getLogger("ray.tune").setLevel(logging.CRITICAL)
     # Tune prints a banner even at verbose=0.
     with TemporaryDirectory(prefix="acton-tune-") as storage, redirect_stdout(io.StringIO()):
@@ -30,6 +36,7 @@ def run_on_tune(schedule: Schedule, assign: Callable[[Trial], Assignment], displ
             tune.with_resources(work, _resources),
             tune_config=tune.TuneConfig(
                 search_alg=_Dispatcher(schedule, assign, display),
+                scheduler=_early_stopping(search),
                 num_samples=-1,
                 reuse_actors=True,  # importing torch and MLflow takes longer than a small trial
                 trial_dirname_creator=lambda trial: str(trial.trial_id),
@@ -38,6 +45,13 @@ def run_on_tune(schedule: Schedule, assign: Callable[[Trial], Assignment], displ
                 storage_path=storage, verbose=0, failure_config=tune.FailureConfig(max_failures=RETRIES)
             ),
         ).fit()
+
+
+def _early_stopping(search: SearchConfig | None) -> tune.schedulers.ASHAScheduler | None:
+    if not (search and search.asha):
+        return None
+    reduction = search.asha.reduction
+    return tune.schedulers.ASHAScheduler("budget", "score", search.mode, reduction**search.asha.rungs, 1, reduction)
 
 
 def _resources(config: dict[str, Any]) -> tune.PlacementGroupFactory:
@@ -64,28 +78,31 @@ class _Dispatcher(tune.search.Searcher):
             self.running[trial_id] = trial
             return {"assignment": self.assign(trial)}
         self._recheck_at = time.monotonic() + RECHECK_SECONDS
-        return None if self.schedule.waiting else self.FINISHED
+        return None if self.schedule.waiting or self.schedule.undrawn else self.FINISHED
 
     def on_trial_result(self, trial_id: str, result: dict[str, Any]) -> None:
-        self._advance(self.running[trial_id], 0.9 * result.get("progress", 0))
+        if "progress" in result:
+            self._advance(self.running[trial_id], 0.9 * result["progress"])
 
     def on_trial_complete(self, trial_id: str, result: dict[str, Any] | None = None, error: bool = False) -> None:
         trial = self.running.pop(trial_id)
-        outcome = "failed before it could be recorded"
-        for record in self.schedule.ledger.find({tags.TRIAL: trial.key})[:1]:
-            cause = record.tags.get(tags.ERROR, f"its process was lost {RETRIES + 1} times.")
-            if record.status == "RUNNING":
-                record.log({tags.ERROR: cause})
+        if (record := self.schedule.outcome(trial).record) and record.status == "RUNNING":
+            if trial.stopping_key and not error:
+                record.log({tags.STOPPED_BY: trial.stopping_key})
+                record.end("KILLED")
+            else:
+                record.log({tags.ERROR: f"it lost its process, or the MLflow server, {RETRIES + 1} times."})
                 record.end("FAILED")
-            outcome = "finished" if record.status == "FINISHED" else f"FAILED: {cause}"
+        outcome = self.schedule.outcome(trial)
         self.schedule.release(trial)
         self._recheck_at = 0.0
-        self.display.say(f"{trial.name}: {outcome}")
+        said = (outcome.note or "finished") if outcome.settled else f"FAILED: {outcome.note}"
+        self.display.say(f"{trial.name}: {said}")
         self._advance(trial, 1)
 
     def _advance(self, trial: Trial, share: float) -> None:
         self.shares[trial] = share
-        trainings, done, total = set(), 0.0, 0.0
+        trainings, done, total = set(), 0.0, float(self.schedule.undrawn)
         for one, its_share in self.shares.items():
             effort = 1 if one.learns and one.train.key not in trainings else EFFORT_WITHOUT_TRAINING
             trainings.add(one.train.key)

@@ -5,15 +5,23 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run, RunTag
-from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repo import ArtifactRepository
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
+from acton.errors import ActonError
 from acton.settings import Settings, flattened
-from acton_platform.tracking.store import connect, is_server, open_experiment, resolve_uri, without_password
+from acton_platform.tracking.store import (
+    connect,
+    find_experiment,
+    is_server,
+    open_experiment,
+    resolve_uri,
+    without_password,
+)
 
 FORMAT_VERSION = "1"
 _client = cache(connect)
@@ -28,6 +36,21 @@ class Ledger:
     def open(cls, uri: str | None, experiment: str) -> "Ledger":
         resolved = resolve_uri(uri)
         return cls(resolved, open_experiment(resolved, experiment))
+
+    @classmethod
+    def existing(cls, uri: str | None, experiment: str) -> "Ledger | None":
+        resolved = resolve_uri(uri)
+        found = find_experiment(resolved, experiment)
+        return cls(resolved, found) if found else None
+
+    def check_reachable_from_nodes(self) -> None:
+        """With a local artifact path, each node would silently write to its own disk."""
+        experiment = self.client.get_experiment(self.experiment_id)
+        if urlsplit(experiment.artifact_location).scheme in ("", "file"):
+            raise ActonError(
+                f"the experiment {experiment.name} keeps its artifacts in a local folder, which nodes can't reach;"
+                " choose a new one with experiment=NAME, on a server that serves artifacts."
+            )
 
     @property
     def client(self) -> MlflowClient:
@@ -47,8 +70,7 @@ class Ledger:
     def create(self, name: str, tags: Mapping[str, str], settings: Settings) -> "Record":
         tags = {"acton.format_version": FORMAT_VERSION, **tags}
         record = Record(self, self.client.create_run(self.experiment_id, tags=tags, run_name=name))
-        params = [Param(key, str(value)) for key, value in flattened(settings).items()]
-        self.client.log_batch(record.id, params=params)
+        record.log_settings(settings)
         return record
 
     def link(self, path: str = "runs") -> str:
@@ -89,6 +111,10 @@ class Record:
             tags=[RunTag(name, value) for name, value in (tags or {}).items()],
         )
 
+    def log_settings(self, settings: Settings) -> None:
+        params = [Param(key, str(value)) for key, value in flattened(settings).items()]
+        self.ledger.client.log_batch(self.id, params=params)
+
     def history(self, metric: str) -> dict[int, float]:
         return {point.step: point.value for point in self.ledger.client.get_metric_history(self.id, metric)}
 
@@ -105,15 +131,16 @@ class Record:
     def download(self, artifact: str, folder: Path) -> Path | None:
         """To `folder`/`artifact`; None if the run has no such file or folder."""
         folder.mkdir(parents=True, exist_ok=True)
-        try:
-            self._artifacts.download_artifacts(artifact, str(folder))
-        except (MlflowException, FileNotFoundError):
-            # A server that is away must not pass for a missing file: listing raises if it still is.
-            parent = artifact.rpartition("/")[0] or None
-            if artifact in {item.path for item in self._artifacts.list_artifacts(parent)}:
-                raise
+        if artifact and not self._has(artifact):
             return None
+        self._artifacts.download_artifacts(artifact, str(folder))
         return folder / artifact
 
     def remove(self, artifact: str) -> None:
-        self._artifacts.delete_artifacts(artifact)
+        if self._has(artifact):
+            self._artifacts.delete_artifacts(artifact)
+
+    def _has(self, artifact: str) -> bool:
+        """By listing, so that a server which is away can't pass for a missing file."""
+        listed = self._artifacts.list_artifacts(artifact.rpartition("/")[0] or None)
+        return artifact in {item.path for item in listed}

@@ -28,6 +28,12 @@ def resolve_uri(uri: str | None) -> str:
     return uri.rstrip("/")
 
 
+def require_server(uri: str | None) -> str:
+    if not is_server(resolved := resolve_uri(uri)):
+        raise ActonError("a job's results would be lost on its nodes' disks; give tracking_uri=http://MLFLOW_SERVER.")
+    return resolved
+
+
 def is_server(uri: str) -> bool:
     return uri.startswith(("http://", "https://"))
 
@@ -41,6 +47,9 @@ def connect(uri: str) -> MlflowClient:
     """To a store that `open_experiment` has been called on."""
     os.environ["MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR"] = "false"
     os.environ["MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT"] = "true"
+    # About six minutes of retries, the first few close together, to outlast a server's restart.
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "9")
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR", "1")
     for noisy in ("mlflow", "alembic", "urllib3"):
         logging.getLogger(noisy).setLevel(logging.ERROR)
     return MlflowClient(uri)
@@ -57,6 +66,17 @@ def open_experiment(uri: str, name: str) -> str:
         # MLflow does not lock while it creates the tables, and two creators leave them broken.
         with FileLock(f"{database}.lock"):
             return _experiment_id(connect(uri), name, (database.parent / "mlruns").as_uri())
+
+
+def find_experiment(uri: str, name: str) -> str | None:
+    """Its id, if the database and the experiment exist. Creates neither."""
+    with blaming(without_password(uri), MlflowException, SQLAlchemyError):
+        if is_server(uri):
+            _check_answers(uri)
+        elif not Path(uri.removeprefix(SQLITE)).exists():
+            return None
+        experiment = connect(uri).get_experiment_by_name(name)
+    return str(experiment.experiment_id) if experiment else None
 
 
 def _check_answers(uri: str) -> None:

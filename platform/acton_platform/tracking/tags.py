@@ -2,17 +2,33 @@
 
 SWEEP = "acton.sweep"
 """On a parent run: a key of the sweep's name and trials."""
+SWEEP_NAME = "acton.sweep_name"
+SUBMISSION = "acton.submission"
+"""On a parent run: the last Ray job that `acton submit` ran it in."""
 TRIAL = "acton.trial"
 """On a child run: the key of its last stage."""
 VARIANT = "acton.variant"
 DATA = "acton.data_fingerprint"
 DATA_NAME = "acton.data"
+PROTOCOL = "acton.protocol"
+RECORDINGS = "acton.recordings"
 SPLIT = "acton.split_fingerprint"
 SPLIT_NAME = "acton.split"
 CODE_VERSION = "acton.code_version"
 DEVICE = "acton.device"
+NODE = "acton.node"
+GPUS = "acton.gpus"
+STOPPED_BY = "acton.stopped_by"
+"""A key of the search that stopped this trial early."""
+CORPUS = "acton.corpus"
+"""On a run that stores a corpus: its fingerprint."""
 ERROR = "acton.error"
 PARENT = "mlflow.parentRunId"
+
+
+def sample(number: int) -> str:
+    """On a parent run: the settings that Optuna drew, as JSON."""
+    return f"acton.sample.{number}"
 
 
 def done(stage_kind: str) -> str:

@@ -1,0 +1,1 @@
+"""Sending sweeps to a Ray cluster, and a cluster on this machine to try it on."""

@@ -1,0 +1,103 @@
+"""`ray job submit` with everything that a sweep needs on nodes that share no disk with this one."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import uuid
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import requests
+import yaml
+
+import acton
+import acton_platform
+from acton.errors import ActonError
+from acton.files import write_text
+from acton_platform.cluster.local import LocalCluster
+from acton_platform.network import NO_TELEMETRY
+from acton_platform.results.publishing import copy_results
+from acton_platform.sweep.config import Sweep
+from acton_platform.sweep.plan import Planner
+from acton_platform.sweep.ray_session import SUBMISSION_VARIABLE
+from acton_platform.sweep.sources import CODE_VERSION_VARIABLE, code_version, source_files
+from acton_platform.tracking import tags
+from acton_platform.tracking.corpora import STORED, open_data, store_corpus
+from acton_platform.tracking.ledger import Ledger
+from acton_platform.tracking.store import require_server, without_password
+
+
+def submit_sweep(sweep: Sweep, address: str | None, wait: bool) -> int:
+    """The exit status. With no cluster named, the one that `acton cluster start` runs in this folder."""
+    config, environment = sweep.config, dict(os.environ)
+    address = address or os.environ.get("RAY_API_SERVER_ADDRESS") or os.environ.get("RAY_ADDRESS")
+    tracking_uri = config.tracking_uri
+    if (local := LocalCluster.find()) and address in (None, local.address):
+        environment.pop("RAY_AUTH_TOKEN", None)
+        address, tracking_uri = local.address, tracking_uri or local.tracking_uri
+        environment |= local.client_environment
+    if not address:
+        raise ActonError("no cluster: give --address http://HEAD:8265, or start one here with `make cluster`.")
+    tracking_uri = require_server(tracking_uri)
+    _check_answers(address)
+
+    planner = Planner(sweep, open_data(config.data, tracking_uri), config.size or "small")
+    methods = {trial.recipe.method_class.__module__ for trial in planner.trials()}
+    ledger = Ledger.open(tracking_uri, config.experiment)
+    ledger.check_reachable_from_nodes()
+    store_corpus(planner.corpus, planner.data, tracking_uri)
+
+    job = f"acton-{uuid.uuid4().hex[:12]}"
+    variables = NO_TELEMETRY | {
+        SUBMISSION_VARIABLE: job,
+        CODE_VERSION_VARIABLE: code_version(),
+        "PYTHONUNBUFFERED": "1",
+    }
+    on_cluster = {"data": f"{STORED}{planner.data}", "tracking_uri": tracking_uri, "out": None}
+    with TemporaryDirectory(prefix="acton-job-") as folder:
+        _copy_code(methods, Path(folder))
+        file = f"./{sweep.name}.yaml"
+        write_text(Path(folder, file), yaml.safe_dump(asdict(config) | sweep.shared | on_cluster, sort_keys=False))
+        command = [sys.executable, "-m", "ray.scripts.scripts", "job", "submit", "--address", address]
+        command += ["--submission-id", job, "--working-dir", folder, *([] if wait else ["--no-wait"])]
+        command += ["--runtime-env-json", json.dumps({"env_vars": variables})]
+        try:
+            status = subprocess.call([*command, "--", "python", "-m", "acton_platform", "sweep", file], env=environment)
+        except KeyboardInterrupt:
+            raise ActonError(f"The job goes on; `ray job stop --address {address} {job}` ends it.") from None
+    return _bring_back_results(ledger, job, Path(config.out or Path("results", sweep.name))) if wait else status
+
+
+def _check_answers(address: str) -> None:
+    try:
+        requests.get(f"{address}/api/version", timeout=10)
+    except requests.RequestException as error:
+        raise ActonError(f"{without_password(address)}: no Ray dashboard answers there.") from error
+
+
+def _copy_code(methods: set[str], folder: Path) -> None:
+    """The code that is running here, and the user's methods. No data, and nothing else from the working folder."""
+    for package in (acton, acton_platform):
+        shutil.copytree(package.__path__[0], folder / package.__name__, ignore=shutil.ignore_patterns("__pycache__"))
+    for module, path in source_files(*methods).items():
+        within = Path(*module.split("."))
+        copy = folder / (within / path.name if path.name == "__init__.py" else within.with_suffix(".py"))
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+
+
+def _bring_back_results(ledger: Ledger, job: str, out: Path) -> int:
+    """Judged by the record: `ray job submit` exits with 0 for a job that was stopped."""
+    for parent in ledger.find({tags.SUBMISSION: job}):
+        if parent.status in ("FINISHED", "FAILED"):
+            with TemporaryDirectory() as folder:
+                parent.download("", Path(folder))
+                copy_results(Path(folder), out)
+            print(f"Tables and plots: {out}")
+        if parent.status == "FINISHED":
+            return 0
+    print("The sweep did not finish. Run the same command to go on from the last checkpoints.", file=sys.stderr)
+    return 1

@@ -1,0 +1,73 @@
+import re
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import torch
+import yaml
+
+import acton
+from acton.evaluation.protocols import split_corpus
+from acton.evaluation.scoring import ScoreConfig, score_fold
+from acton_platform.tracking import tags
+from acton_platform.tracking.scores import read_scores
+from support import ROOT, wait_until
+
+SETTINGS = {"size": "tiny", "train": {"steps": 400}, "lexicon": {"sizes": [10]}}
+
+
+@pytest.fixture(scope="session")
+def undisturbed_scores(corpus_folder):
+    threads, corpus = torch.get_num_threads(), acton.load_corpus(corpus_folder)
+    torch.set_num_threads(1)  # as in a trial
+    tokenizer = acton.Tokenizer.fit(corpus, method="tan", device="cpu", **SETTINGS)
+    scores = score_fold(tokenizer, split_corpus(corpus).folds[0], ScoreConfig())[0]
+    torch.set_num_threads(threads)
+    return scores
+
+
+@pytest.fixture
+def paced(tmp_path, corpus_folder, undisturbed_scores):
+    """A sweep of one slow trial that checkpoints often."""
+    brake = tmp_path / "brake"
+    brake.touch()
+    shutil.copy(Path(__file__).with_name("paced_method.py"), tmp_path)
+    variants = {"paced": {"method": "paced_method:Paced", "model.brake": str(brake)}}
+    sweep = SETTINGS | {"data": str(corpus_folder), "gpus": 0, "checkpoint_seconds": 0, "variants": variants}
+    (tmp_path / "paced.yaml").write_text(yaml.safe_dump(sweep))
+
+    def step(ledger):
+        return max((step for run in ledger.find({tags.VARIANT: "paced"}) for step in run.history("loss")), default=0)
+
+    def wait_for_checkpoints(ledger):
+        """Returns the training process's id once it has stored two more."""
+        goal = step(ledger) + 30
+        wait_until(lambda: step(ledger) >= goal, "training to go on")
+        return int(wait_until((tmp_path / "pid").read_text, "the worker's id"))
+
+    def assert_ended_as_if_undisturbed(ledger):
+        parent, run = ledger.find({})
+        assert (parent.status, run.status) == ("FINISHED", "FINISHED")
+        assert int(run.tags["acton.resumed_from_step"]) > 0
+        assert [point.step for point in ledger.client.get_metric_history(run.id, "loss")] == list(range(10, 401, 10))
+        assert read_scores(run) == undisturbed_scores
+
+    return SimpleNamespace(
+        file=tmp_path / "paced.yaml",
+        hurry=brake.unlink,
+        wait_for_checkpoints=wait_for_checkpoints,
+        assert_ended_as_if_undisturbed=assert_ended_as_if_undisturbed,
+    )
+
+
+@pytest.fixture
+def documented_method(tmp_path):
+    """The example in the docs, as files; the sweep's path."""
+    page = (ROOT / "docs" / "adding-a-method.md").read_text()
+    blocks = dict(re.findall(r"```\w+\n# (\S+)\n(.*?)```", page, re.S))
+    assert sum(len(text.splitlines()) for text in blocks.values()) < 50
+    (tmp_path / "research").mkdir()
+    for name, text in blocks.items():
+        (tmp_path / "research" / name).write_text(text)
+    return tmp_path / "research" / "mine.yaml"

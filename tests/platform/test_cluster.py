@@ -1,0 +1,170 @@
+"""Jobs on a real head with a second node, each with a working folder and a cache of its own."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import psutil
+import pytest
+import requests
+import torch
+
+from acton import ActonError, Tokenizer
+from acton_platform.cluster.local import FOLDER, LocalCluster, free_port
+from acton_platform.tracking import tags
+from acton_platform.tracking.corpora import EXPERIMENT
+from acton_platform.tracking.ledger import Ledger
+from support import ACTON, ROOT, kill_tree, run_acton
+
+# `ray start --address` refuses to join a cluster that is held to loopback; this is what it would run.
+SECOND_NODE = """
+import sys, time
+from ray._private.node import Node
+from ray._private.parameter import RayParams
+ports = dict(dashboard_agent_listen_port=0, min_worker_port=0, max_worker_port=0)
+params = RayParams(gcs_address=sys.argv[1], node_ip_address="127.0.0.1", num_cpus=2, num_gpus=1, **ports)
+print(Node(params, head=False).node_id, flush=True)
+time.sleep(900)
+"""
+HOLD_THE_HEADS_CPU = """
+import sys, time, ray
+ray.init(sys.argv[1])
+print(ray.get(ray.util.placement_group([{"CPU": 1, "node:__internal_head__": 0.01}]).ready()), flush=True)
+time.sleep(300)
+"""
+RAY = [sys.executable, "-m", "ray.scripts.scripts"]
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    folder, head_cache, node_folder = (tmp_path_factory.mktemp(name) for name in ("submitter", "head", "node"))
+    options = ["--cpus", 1, "--gpus", 0, "--dashboard-port", free_port(), "--mlflow-port", free_port()]
+    started = run_acton("cluster", "start", *options, cwd=folder, env=os.environ | {"ACTON_CACHE": str(head_cache)})
+    assert started.returncode == 0, started.stderr
+    local = LocalCluster.find(folder / FOLDER)
+    environment = os.environ | local.client_environment
+    node = subprocess.Popen(
+        [sys.executable, "-c", SECOND_NODE, f"127.0.0.1:{local.gcs_port}"],
+        cwd=node_folder,
+        env=environment | {"ACTON_CACHE": str(node_folder), "CUDA_VISIBLE_DEVICES": "0"},
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    try:
+        node_id = node.stdout.readline().strip()
+        assert node_id
+        yield SimpleNamespace(folder=folder, local=local, environment=environment, node=node, node_id=node_id)
+    finally:
+        kill_tree(node)
+        ours = [process for name in local.leaders for process in local.processes(name)]
+        stopped = run_acton("cluster", "stop", cwd=folder)
+    assert stopped.returncode == 0 and len(ours) > 4
+    assert not [process for process in psutil.wait_procs(ours, 5)[1] if process.status() != psutil.STATUS_ZOMBIE]
+
+
+def test_it_listens_on_loopback_alone_and_wants_its_token(cluster):
+    processes = [process for name in ("ray", "mlflow") for process in cluster.local.processes(name)]
+    sockets = [one for process in processes for one in process.net_connections() if one.status == "LISTEN"]
+    assert {one.laddr.ip.removeprefix("::ffff:") for one in sockets} == {"127.0.0.1"}
+    assert requests.get(f"{cluster.local.address}/api/jobs/", timeout=10).status_code == 401
+    assert Path(cluster.local.folder, "token").stat().st_mode & 0o077 == 0
+
+
+def test_a_large_corpus_and_a_users_method_reach_both_nodes(cluster, corpus_folder, documented_method, tmp_path):
+    large = shutil.copytree(corpus_folder, tmp_path / "large")
+    motion = np.load(next(large.glob("motion/*.npy")))
+    with (large / "index.csv").open("a") as index:
+        for number in range(5):
+            np.save(large / f"long{number}.npy", np.resize(motion, (105_000, *motion.shape[1:])))
+            index.write(f"long{number},long{number}.npy,,,,unused\n")
+    words = [f"data={large}", "seeds=[0,1]", "gpus=0", "lexicon.sizes=[10,20]", "experiment=large"]
+    done = run_acton("submit", documented_method, *words, cwd=cluster.folder)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+    parent, *runs = Ledger.open(cluster.local.tracking_uri, "large").find({})
+    assert [run.status for run in runs] == ["FINISHED"] * 4 and len({run.tags[tags.NODE] for run in runs}) == 2
+    for run in runs:
+        assert run.download("checkpoint/weights.safetensors", tmp_path / run.id)
+        sys.path.append(str(documented_method.parent))
+        assert Tokenizer.load(run.download("tokenizer", tmp_path / run.id)).sizes == [10, 20]
+        sys.path.pop()
+    tables = parent.download("tables.md", tmp_path).read_text()
+    assert "forecast" in tables and tables == (cluster.folder / "results/mine/tables.md").read_text()
+
+    [stored] = Ledger.open(cluster.local.tracking_uri, EXPERIMENT).find({tags.CORPUS: parent.tags[tags.DATA]})
+    assert max(item.file_size for item in stored.ledger.client.list_artifacts(stored.id, "corpus")) > 100 << 20
+    log = Path(cluster.local.folder, "mlflow.log").read_text()
+    assert sorted(re.findall(rf'"(PUT|GET) \S+{stored.id}/\S+/positions\.f32', log)) == ["GET", "GET", "PUT"]
+
+
+def test_plain_job_submit_places_trials_by_their_gpu_requests(cluster, corpus_folder):
+    def submit(*words):
+        command = [*RAY, "job", "submit", "--address", cluster.local.address, "--working-dir", ROOT]
+        command += ["--runtime-env-json", '{"env_vars": {"PYTHONPATH": "platform"}}', "--", "python", "-m"]
+        command += ["acton_platform", "sweep", "table3", f"data={corpus_folder}", "size=tiny", *words]
+        return subprocess.run(command, env=cluster.environment, capture_output=True, text=True, timeout=200)
+
+    refused = submit()
+    assert refused.returncode == 1 and "a job's results would be lost" in refused.stdout
+
+    words = [f"tracking_uri={cluster.local.tracking_uri}", "experiment=gpus", "lexicon.sizes=[10]"]
+    done = submit(*words, "only=[tan,tcn,raw]", "gpus=0.5")
+    runs = {run.tags[tags.VARIANT]: run for run in Ledger.open(cluster.local.tracking_uri, "gpus").find({})[1:]}
+    for learner in (runs["tan"], runs["tcn"]):
+        assert [learner.tags[tag] for tag in (tags.NODE, tags.GPUS, tags.DEVICE)] == [cluster.node_id, "0", "cuda"]
+    assert (runs["raw"].tags[tags.GPUS], runs["raw"].tags[tags.DEVICE], runs["raw"].status) == ("", "cpu", "FINISHED")
+    if not torch.cuda.is_available():  # the GPU is only declared
+        assert done.returncode == 1 and "torch can't use one on that node" in done.stdout
+
+
+def test_an_experiment_with_local_artifacts_is_refused(cluster, tmp_path):
+    client = Ledger.open(cluster.local.tracking_uri, "large").client
+    client.create_experiment("local", str(tmp_path))
+    with pytest.raises(ActonError, match="keeps its artifacts in a local folder"):
+        Ledger.open(cluster.local.tracking_uri, "local").check_reachable_from_nodes()
+
+
+def test_job_stop_the_loss_of_a_node_and_the_server_away_for_30_s_lose_nothing(cluster, paced):
+    local, ledger = cluster.local, Ledger.open(cluster.local.tracking_uri, "paced")
+
+    def submit():
+        command = [*ACTON, "submit", paced.file, "experiment=paced"]
+        return subprocess.Popen(
+            command, cwd=cluster.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
+
+    submitter = submit()
+    paced.wait_for_checkpoints(ledger)
+    job = ledger.find({})[0].tags[tags.SUBMISSION]
+    subprocess.run([*RAY, "job", "stop", "--address", local.address, job], env=cluster.environment, check=True)
+    assert "Run the same command" in submitter.communicate(timeout=60)[0] and submitter.returncode == 1
+    assert [run.status for run in ledger.find({})] == ["KILLED", "KILLED"]
+
+    holder = subprocess.Popen(
+        [sys.executable, "-c", HOLD_THE_HEADS_CPU, f"127.0.0.1:{local.gcs_port}"],
+        env=cluster.environment,
+        stdout=subprocess.PIPE,
+    )
+    holder.stdout.readline()
+    submitter = submit()
+    paced.wait_for_checkpoints(ledger)
+    assert ledger.find({})[1].tags[tags.NODE] == cluster.node_id
+    holder.kill()
+    kill_tree(cluster.node)
+    paced.wait_for_checkpoints(ledger)
+    assert ledger.find({})[1].tags[tags.NODE] != cluster.node_id
+
+    for process in local.processes("mlflow"):
+        process.kill()
+    time.sleep(30)
+    local.start_mlflow()
+    paced.hurry()
+    output = submitter.communicate(timeout=200)[0]
+    assert submitter.returncode == 0, output
+    paced.assert_ended_as_if_undisturbed(ledger)

@@ -1,0 +1,95 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from scipy import stats
+
+from acton import ActonError
+from acton_platform.results.correlations import correlation_table
+from acton_platform.sweep.config import load_sweep
+from acton_platform.sweep.plan import Planner
+from acton_platform.sweep.search_space import Dimension, SearchConfig
+from acton_platform.tracking import tags
+from acton_platform.tracking.ledger import Ledger
+from support import run_acton
+
+STUDENT = """
+from acton.methods.tan import Tan
+
+class Student(Tan):
+    def prepare(self, bank, upstream):
+        self.load_state_dict(upstream["teacher"].state_dict())
+"""
+
+
+def planned(corpus, name, *words):
+    return Planner(load_sweep(name, words), corpus, "tiny").trials()
+
+
+def test_a_grid_is_every_combination(corpus):
+    grid = ["variants.tan.grid.train.steps=[1,2]", "variants.tan.grid.model.temperature=[0.1,0.3]"]
+    trials = planned(corpus, "table2", "only=[tan]", *grid)
+    assert [(t.recipe.train.steps, t.recipe.model["temperature"]) for t in trials] == [
+        (1, 0.1),
+        (1, 0.3),
+        (2, 0.1),
+        (2, 0.3),
+    ]
+    assert trials[1].variant == "tan [train.steps=1, model.temperature=0.3]"
+
+
+def test_more_random_samples_keep_the_earlier_ones_and_never_see_the_test_split(corpus):
+    few, more = (planned(corpus, "table8", f"search.samples={count}") for count in (3, 5))
+    assert [trial.key for trial in few] == [trial.key for trial in more[:4]]
+    assert len({trial.recipe.model["augment"]["speed"] for trial in more}) == 6
+    assert all(trial.validation_turn == 0 for trial in more)
+    with pytest.raises(ActonError, match="never on split=test"):
+        planned(corpus, "table8", "split=test")
+
+
+def test_a_space_that_leaves_a_settings_range_is_refused_at_once(corpus):
+    words = ["search.sampler=optuna", "search.space={model.augment.speed: {low: 0.5, high: 2}}"]
+    with pytest.raises(ActonError, match="speed must be from 1"):
+        planned(corpus, "table8", *words)
+
+
+def test_optuna_moves_towards_the_best_scores():
+    space = {"x": Dimension(low=0, high=10), "sizes": Dimension(choices=[[1], [2, 3]])}
+    search, history = SearchConfig(variant="v", space=space, sampler="optuna", mode="min", samples=40), []
+    for number in range(40):
+        sample = search.draw(number, history)
+        history.append((sample, abs(sample["x"] - 8) + len(sample["sizes"])))
+    assert np.median([score for _, score in history[-15:]]) < 2.3
+
+
+def test_correlations_match_scipy():
+    points = np.random.default_rng(0).normal(size=(12, 2)).cumsum(1)
+    rows = [(f"v{i}", 0, k, m, points[i, j] + k) for i in range(12) for j, m in enumerate("ab") for k in (1, 2)]
+    table = correlation_table(pd.DataFrame(rows, columns=["variant", "seed", "k", "metric", "value"]), ["a", "b"])
+    expected = [f"{test(*points.T).statistic:+.2f}" for test in (stats.pearsonr, stats.spearmanr, stats.kendalltau)]
+    assert table.rows == [["a and b", *expected, "12"]]
+
+
+def test_an_optuna_search_with_early_stopping_and_a_needed_variant(corpus_folder, tmp_path):
+    (tmp_path / "student.py").write_text(STUDENT)
+    variants = {"student": {"method": "student:Student", "needs": {"teacher": "tan"}, "train.steps": 0}}
+    search = {"sampler": "optuna", "samples": 7, "asha": {"rungs": 2, "reduction": 2}}
+    sweep = {"include": "table8", "size": "tiny", "train.steps": 20, "variants": variants, "search": search}
+    (tmp_path / "search.yaml").write_text(yaml.safe_dump(sweep))
+    words = ["sweep", "search.yaml", f"data={corpus_folder}", "gpus=0", "lexicon.sizes=[10]"]
+    done = run_acton(*words, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    ledger = Ledger.open(f"sqlite:///{tmp_path}/mlflow.db", "acton")
+    runs = {run.tags[tags.VARIANT]: run for run in ledger.find({})[1:]}
+    assert runs.pop("student").run.data.metrics["nmi"] == runs.pop("tan").run.data.metrics["nmi"]
+
+    stopped = [run for run in runs.values() if tags.STOPPED_BY in run.tags]
+    assert len(runs) == 7 and 0 < len(stopped) < 7 and {run.status for run in stopped} == {"KILLED"}
+    assert {max(run.history("loss")) for run in stopped} <= {5, 10}
+    assert len(re.findall(r"stopped at step", done.stdout)) == len(stopped) and "Spearman" in done.stdout
+    assert "validation performers" in done.stdout
+
+    again = run_acton(*words, cwd=tmp_path)
+    assert "9 trials at size tiny, 0 to run" in again.stderr and again.stdout == done.stdout
