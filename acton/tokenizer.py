@@ -111,7 +111,10 @@ class Tokenizer:
             for index, decoded in enumerate(decode(pieces, [self.lexicons[size] for size in sizes])):
                 where = index, stretch.person, slice(stretch.start, stretch.end)
                 actons[where], squares[where] = map(stretch.at_source_rate, decoded)
-        return {size: Transcript(recording.name, recording.fps, actons[i], squares[i]) for i, size in enumerate(sizes)}
+        return {
+            size: Transcript(recording.name, recording.fps, actons[i], squares[i], recording.source.first_person)
+            for i, size in enumerate(sizes)
+        }
 
     def features(self, recording: Recording) -> np.ndarray:
         """(people, source frames, features); NaN where the person was not tracked."""

@@ -11,6 +11,9 @@ JOBS = {
     "train": "benchmarks.science:training",
     "encode": "benchmarks.science:encoding",
     "lexicons": "benchmarks.science:lexicons",
+    "long_recording": "benchmarks.files:long_recording",
+    "many_files": "benchmarks.files:many_files",
+    "sweep": "benchmarks.sweeps:overhead",
 }
 
 if __name__ == "__main__":

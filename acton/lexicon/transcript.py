@@ -20,6 +20,7 @@ class Transcript:
     """(people, source frames); NO_ACTON where the person was not tracked."""
     squared_distances: np.ndarray
     """(people, source frames), to the acton's centroid."""
+    first_person: int = 0
 
 
 def segment_table(transcripts: Iterable[Transcript]) -> pd.DataFrame:
@@ -29,7 +30,10 @@ def segment_table(transcripts: Iterable[Transcript]) -> pd.DataFrame:
         for person, (actons, squares) in enumerate(zip(transcript.actons, transcript.squared_distances, strict=True)):
             starts, ends = run_bounds(actons)
             distance = np.sqrt(np.add.reduceat(squares, starts, dtype=np.float64) / (ends - starts)).round(4)
-            names, people = np.full(len(starts), transcript.name, object), np.full(len(starts), person)
+            names, people = (
+                np.full(len(starts), transcript.name, object),
+                np.full(len(starts), transcript.first_person + person),
+            )
             seconds = (starts / transcript.fps).round(4), (ends / transcript.fps).round(4)
             columns = (names, starts, ends, actons[starts], *seconds, people, distance)
             parts.append([column[actons[starts] != NO_ACTON] for column in columns])

@@ -11,7 +11,7 @@ from acton.motion.skeleton import Skeleton
 
 @dataclass(frozen=True)
 class Source:
-    """What the file held before it was converted. For messages and inspection only."""
+    """What the file held before it was converted. For messages and outputs only."""
 
     path: str = ""
     format: str = "array"
@@ -22,6 +22,8 @@ class Source:
     """Its axes were left-handed, or its left and right exchanged."""
     notes: tuple[str, ...] = ()
     """What was corrected, or is in doubt."""
+    first_person: int = 0
+    """The file's own number for person 0 here, if one was chosen."""
 
 
 @dataclass(frozen=True, eq=False)

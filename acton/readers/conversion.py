@@ -58,7 +58,7 @@ def convert(raw: RawMotion, name: str, path: str, hints: Hints) -> Recording:
     positions = axes.standing(positions, up, metres, mirrored)
     if frames := drop_opening_jump(positions, skeleton, fps):
         notes.append(f"it jumps to frame {frames}, whose pose replaces what comes before")
-    source = Source(path, raw.format, units, up, layout, mirrored, tuple(notes))
+    source = Source(path, raw.format, units, up, layout, mirrored, tuple(notes), hints.person or 0)
     return Recording(name, fill_short_gaps(positions, fps), skeleton, float(fps), source)
 
 

@@ -1,6 +1,5 @@
 """From a file or an array to a Recording."""
 
-from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -21,7 +20,7 @@ def load(motion: str | PathLike[str] | np.ndarray, *, name: str | None = None, *
 
     `hints` are the keys of corpus.yaml: fps, units, up, layout, joints, parents, mapping and person.
     """
-    given = typed(Hints, {"fps_overrides": True, "single_file": True} | _plain(hints))
+    given = typed(Hints, {"fps_overrides": True, "single_file": True} | hints)
     if isinstance(motion, str | PathLike):
         path = Path(motion)
         return read_recording(path, name or (path.resolve().name if path.is_dir() else path.stem), given)
@@ -32,12 +31,3 @@ def load(motion: str | PathLike[str] | np.ndarray, *, name: str | None = None, *
 def read_recording(path: Path, name: str, hints: Hints) -> Recording:
     with blaming(path):
         return convert(read_raw(path), name, str(path), hints)
-
-
-def _plain(value: Any) -> Any:
-    """OmegaConf takes neither NumPy's numbers nor its arrays."""
-    if isinstance(value, Mapping):
-        return {key: _plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from acton.errors import ActonError
+from acton.motion.runs import run_bounds
 from acton.readers.raw import check_size
 
 NOBODY = "nobody is tracked in any frame."
@@ -102,7 +102,10 @@ class _Scene:
         return tracks[rows]
 
     def visits(self, rows: np.ndarray, tracks: np.ndarray) -> list[np.ndarray]:
-        return [rows[at] for at in pd.Series(rows).groupby(pd.factorize(tracks)[0]).indices.values()]
+        """Each track's rows, the tracks in order of first appearance."""
+        order = np.argsort(tracks, kind="stable")
+        groups = np.split(order, run_bounds(tracks[order])[0][1:]) if len(order) else []
+        return [rows[at] for at in sorted(groups, key=lambda at: at[0])]
 
     def rejoined(self, visits: list[np.ndarray]) -> list[list[np.ndarray]]:
         """A visit continues whoever was lost nearest to its start; failing that, whoever also had the scene alone."""

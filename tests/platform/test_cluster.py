@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 import numpy as np
@@ -29,6 +30,7 @@ from ray._private.node import Node
 from ray._private.parameter import RayParams
 ports = dict(dashboard_agent_listen_port=0, min_worker_port=0, max_worker_port=0)
 params = RayParams(gcs_address=sys.argv[1], node_ip_address="127.0.0.1", num_cpus=2, num_gpus=1, **ports)
+params.update(temp_dir=sys.argv[2])
 print(Node(params, head=False).node_id, flush=True)
 time.sleep(900)
 """
@@ -49,8 +51,9 @@ def cluster(tmp_path_factory):
     assert started.returncode == 0, started.stderr
     local = LocalCluster.find(folder / FOLDER)
     environment = os.environ | local.client_environment
+    node_temp = TemporaryDirectory(ignore_cleanup_errors=True)  # short, for its sockets
     node = subprocess.Popen(
-        [sys.executable, "-c", SECOND_NODE, f"127.0.0.1:{local.gcs_port}"],
+        [sys.executable, "-c", SECOND_NODE, f"127.0.0.1:{local.gcs_port}", node_temp.name],
         cwd=node_folder,
         env=environment | {"ACTON_CACHE": str(node_folder), "CUDA_VISIBLE_DEVICES": "0"},
         stdout=subprocess.PIPE,
@@ -62,6 +65,7 @@ def cluster(tmp_path_factory):
         yield SimpleNamespace(folder=folder, local=local, environment=environment, node=node, node_id=node_id)
     finally:
         kill_tree(node)
+        node_temp.cleanup()
         ours = [process for name in local.leaders for process in local.processes(name)]
         stopped = run_acton("cluster", "stop", cwd=folder)
     assert stopped.returncode == 0 and len(ours) > 4

@@ -180,7 +180,7 @@ def test_runs_without_scores_are_named(lab, format):
     lab.trial(parent, "a", 0, 0.9, tagged={tags.ERROR: "it diverged."}, status="FAILED")
     assert "failed: it diverged." in lab.compare("--format", format)
     lab.trial(parent, "a", 1, 0.9, status="RUNNING")
-    lab.trial(parent, "a", 2, 0.9, tagged={"acton.stopped_early": "5"})
+    lab.trial(parent, "a", 2, 0.9, tagged={"acton.stopped_by": "5"})
     lab.trial(parent, "a", 3, 0.5)
     lab.finish(parent, "FAILED")
     shown = lab.compare("--format", format, "--k", "10")

@@ -20,7 +20,7 @@ from support import run_acton, write_aistpp_folder
         ("variants.tan.model.temperature=0", "variant tan: model.temperature must be"),
         ("variants.tan.needs.teacher=tan", "tan waits for itself"),
         ("only=[tam]", "there is no variant tam"),
-        ("data=nowhere", "nowhere: no such folder"),
+        ("data=nowhere", "nowhere: no such file or folder"),
         ("lexicon.sizes=[99999]", "99999 actons, but there are only"),
         ("cpus=9999", "cpus=9999: no node"),
         ("tracking_uri=http://127.0.0.1:1", "127.0.0.1:1: no MLflow server answers"),
@@ -36,7 +36,7 @@ def test_bad_input_is_refused_before_anything_starts(word, message, corpus_folde
 
 def test_the_command_prints_one_line_and_fails(tmp_path):
     done = run_acton("fit", "nowhere", "--out", "model", cwd=tmp_path)
-    assert (done.returncode, done.stdout, done.stderr) == (1, "", "nowhere: no such folder.\n")
+    assert (done.returncode, done.stdout, done.stderr) == (1, "", "nowhere: no such file or folder.\n")
 
 
 def test_the_papers_protocol_runs_and_one_failed_trial_spares_the_others(tmp_path):

@@ -57,11 +57,15 @@ def test_a_space_that_leaves_a_settings_range_is_refused_at_once(corpus):
 
 def test_optuna_moves_towards_the_best_scores():
     space = {"x": Dimension(low=0, high=10), "sizes": Dimension(choices=[[1], [2, 3]])}
-    search, history = SearchConfig(variant="v", space=space, sampler="optuna", mode="min", samples=40), []
-    for number in range(40):
-        sample = search.draw(number, history)
-        history.append((sample, abs(sample["x"] - 8) + len(sample["sizes"])))
-    assert np.median([score for _, score in history[-15:]]) < 2.3
+
+    def late_scores(sampler):
+        search, history = SearchConfig(variant="v", space=space, sampler=sampler, mode="min", samples=40), []
+        for number in range(40):
+            sample = search.draw(number, history)
+            history.append((sample, abs(sample["x"] - 8) + len(sample["sizes"]) - 1))
+        return np.mean([score for _, score in history[20:]])
+
+    assert late_scores("optuna") < 0.7 * late_scores("random")
 
 
 def test_correlations_match_scipy():

@@ -10,9 +10,6 @@ import yaml
 from acton_platform.compare.rows import Trial
 from acton_platform.tracking import tags
 
-PROTOCOL = "acton.protocol"
-RECORDINGS = "acton.recordings"
-
 
 @dataclass(frozen=True)
 class Published:
@@ -23,11 +20,11 @@ class Published:
 
 
 def published_for(trial: Trial) -> Published | None:
-    recordings = trial.tags.get(RECORDINGS, "")
+    recordings = trial.tags.get(tags.RECORDINGS, "")
     if not recordings.isdecimal() or "validation" in trial.tags.get(tags.SPLIT_NAME, "validation"):
         return None
     for paper in _papers():
-        if trial.tags.get(PROTOCOL) == paper["protocol"] and int(recordings) >= paper["least_recordings"]:
+        if trial.tags.get(tags.PROTOCOL) == paper["protocol"] and int(recordings) >= paper["least_recordings"]:
             for figures in paper["figures"]:
                 if all(_same(trial.settings.get(key, ""), value) for key, value in figures["settings"].items()):
                     return Published(paper["paper"], paper["conditions"], figures["name"], figures["scores"])

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 
 from acton_platform.tracking import tags
 
-CODE = "acton.code_fingerprint"
-
 
 @dataclass
 class Trial:
@@ -35,8 +33,8 @@ class Trial:
     def code_marks(self) -> set[object]:
         """Trials of one variant that share any of these ran one code. A commit is no proof: files may be edited."""
         marks: set[object] = {self.run, self.sweep, self.tags.get(tags.PARENT, self.sweep)}
-        if CODE in self.tags:
-            marks.add((self.tags[CODE], self.tags.get(tags.SPLIT_NAME)))
+        if tags.CODE in self.tags:
+            marks.add((self.tags[tags.CODE], self.tags.get(tags.SPLIT_NAME)))
         return marks
 
 

@@ -2,27 +2,21 @@
 
 import json
 import re
-import sqlite3
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mlflow.exceptions import MlflowException
 from mlflow.utils import get_results_from_paginated_fn
-from sqlalchemy.exc import SQLAlchemyError
 
-from acton.errors import ActonError, blaming
+from acton.errors import ActonError
 from acton.settings import require
 from acton_platform.compare.rows import Trial
 from acton_platform.tracking import store, tags
 from acton_platform.tracking.ledger import Ledger, Record
 from acton_platform.tracking.scores import read_scores
 
-SWEEP_NAME = "acton.sweep_name"
-STOPPED_EARLY = "acton.stopped_early"
 RUN_ID = re.compile("[0-9a-f]{32}")
 SHORTEST_PREFIX = 4
 PAGE = 1000
@@ -35,35 +29,21 @@ Member = tuple[str, Record]
 
 def select(names: Sequence[str], tracking_uri: str | None, experiment: str) -> list[Trial]:
     uri = store.resolve_uri(tracking_uri)
-    with blaming(store.without_password(uri), MlflowException, SQLAlchemyError, sqlite3.Error):
-        runs = _Runs(_existing_ledger(uri, experiment))
+    with store.existing_store(uri):
+        if not (ledger := Ledger.existing(uri, experiment)):
+            raise ActonError(f"there is no experiment {experiment!r}; choose one with --experiment.")
+        runs = _Runs(ledger)
         named = {record.id: record for name in names for record in runs.called(name)}
         trials = runs.trials(list(named.values()) or [runs.latest_sweep()])
         require(trials, "no trial of that sweep has started.")
         return trials
 
 
-def _existing_ledger(uri: str, name: str) -> Ledger:
-    """MLflow would create a database that is missing, and add its tables to anybody else's."""
-    if store.is_server(uri):
-        store._check_answers(uri)
-    else:
-        database = Path(uri.removeprefix(store.SQLITE))
-        require(database.is_file(), "there is no such database; say where the runs are with --tracking-uri.")
-        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as connection:
-            tables = {table for (table,) in connection.execute("SELECT name FROM sqlite_master")}
-        require({"runs", "experiments", "alembic_version"} <= tables, "this is not an MLflow database.")
-    experiment = store.connect(uri).get_experiment_by_name(name)
-    if experiment is None or experiment.lifecycle_stage != "active":
-        raise ActonError(f"there is no experiment {name!r}; choose one with --experiment.")
-    return Ledger(uri, experiment.experiment_id)
-
-
 class _Runs:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
         self.fetched: dict[str, Record] = {}
-        parents = sorted(self._search(f"tags.`{SWEEP_NAME}` LIKE '%'"), key=_last_active)
+        parents = sorted(self._search(f"tags.`{tags.SWEEP_NAME}` LIKE '%'"), key=_last_active)
         self.parents = {parent.id: parent for parent in parents}
 
     def latest_sweep(self) -> Record:
@@ -71,7 +51,7 @@ class _Runs:
         return list(self.parents.values())[-1]
 
     def called(self, name: str) -> list[Record]:
-        sweeps = [parent for parent in self.parents.values() if parent.tags[SWEEP_NAME] == name]
+        sweeps = [parent for parent in self.parents.values() if parent.tags[tags.SWEEP_NAME] == name]
         if latest := {(one.tags.get(tags.DATA), one.run.data.params.get("size")): one for one in sweeps}:
             return list(latest.values())
         if RUN_ID.fullmatch(name) and (found := self._with_ids([name])):
@@ -81,7 +61,7 @@ class _Runs:
         if len(name) >= SHORTEST_PREFIX:
             found = [record for record in self._everything if record.id.startswith(name.lower())]
         require(len(found) < 2, f"{len(found)} run ids start with {name}; give more of the id.")
-        known = list(dict.fromkeys(repr(parent.tags[SWEEP_NAME]) for parent in reversed(self.parents.values())))
+        known = list(dict.fromkeys(repr(parent.tags[tags.SWEEP_NAME]) for parent in reversed(self.parents.values())))
         require(found, f"no sweep or run is called {name!r}; the latest sweeps are: {', '.join(known[:10]) or 'none'}.")
         return found
 
@@ -174,6 +154,6 @@ def _why_unscored(record: Record) -> str:
     run_tags = record.tags
     if record.status == "FAILED":
         return f"failed: {run_tags[tags.ERROR]}" if tags.ERROR in run_tags else "failed"
-    if STOPPED_EARLY in run_tags or (record.status == "FINISHED" and tags.done("scores") not in run_tags):
+    if tags.STOPPED_BY in run_tags or (record.status == "FINISHED" and tags.done("scores") not in run_tags):
         return "was stopped early"
     return {"FINISHED": "", "KILLED": "was stopped before it finished"}.get(record.status, "has not finished")

@@ -27,8 +27,9 @@ def publish(planner: Planner, outcomes: Mapping[Trial, Outcome], parent: Record,
     """Whether every trial has finished, or was stopped early on purpose."""
     rows, listed = [], []
     for trial, outcome in outcomes.items():
-        if outcome.state == "finished" and outcome.record:
+        if outcome.record:
             listed.append({"variant": trial.variant, "seed": trial.recipe.seed, "run": outcome.record.id})
+        if outcome.record and outcome.state == "finished":
             for metric, by_size in read_scores(outcome.record).items():
                 rows += [(trial.variant, trial.recipe.seed, k or None, metric, value) for k, value in by_size.items()]
     results = pd.DataFrame(rows, columns=["variant", "seed", "k", "metric", "value"])

@@ -100,7 +100,7 @@ def _run_trials(schedule: Schedule, session: RaySession, planner: Planner, paren
 
     def assign(trial: Trial) -> Assignment:
         split = planner.split(trial.validation_turn)
-        own_tags = {tags.TRIAL: trial.key, tags.VARIANT: trial.variant}
+        own_tags = {tags.TRIAL: trial.key, tags.VARIANT: trial.variant, tags.CODE: trial.code}
         own_tags |= {tags.SPLIT: digest(split.names()), tags.SPLIT_NAME: split.description}
         return Assignment(
             trial,

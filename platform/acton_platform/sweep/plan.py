@@ -50,6 +50,12 @@ class Trial:
         return f"{self.variant} seed {self.recipe.seed}"
 
     @property
+    def code(self) -> str:
+        """Equal across seeds, and different wherever the logged settings alone don't tell two trials apart."""
+        needed = [(trial.code, trial.settings | {"seed": None}) for trial in self.needs.values()]
+        return digest([stage.code for stage in (self.train, self.lexicons, self.scores)], needed)
+
+    @property
     def settings(self) -> Settings:
         settings = self.recipe.as_settings() | {"score": asdict(self.score)}
         if not self.learns:

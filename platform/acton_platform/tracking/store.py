@@ -2,6 +2,9 @@
 
 import logging
 import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -12,6 +15,7 @@ from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
 from acton.errors import ActonError, blaming
+from acton.settings import require
 
 SQLITE = "sqlite:///"
 
@@ -68,15 +72,28 @@ def open_experiment(uri: str, name: str) -> str:
             return _experiment_id(connect(uri), name, (database.parent / "mlruns").as_uri())
 
 
-def find_experiment(uri: str, name: str) -> str | None:
-    """Its id, if the database and the experiment exist. Creates neither."""
-    with blaming(without_password(uri), MlflowException, SQLAlchemyError):
+@contextmanager
+def existing_store(uri: str) -> Iterator[MlflowClient]:
+    """For reading: MLflow would create a database that is missing, and add its tables to anybody else's."""
+    with blaming(without_password(uri), MlflowException, SQLAlchemyError, sqlite3.Error):
         if is_server(uri):
             _check_answers(uri)
-        elif not Path(uri.removeprefix(SQLITE)).exists():
-            return None
-        experiment = connect(uri).get_experiment_by_name(name)
-    return str(experiment.experiment_id) if experiment else None
+        else:
+            database = Path(uri.removeprefix(SQLITE))
+            require(database.is_file(), "there is no such database; say where the runs are with --tracking-uri.")
+            with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as connection:
+                tables = {table for (table,) in connection.execute("SELECT name FROM sqlite_master")}
+            require({"runs", "experiments", "alembic_version"} <= tables, "this is not an MLflow database.")
+        yield connect(uri)
+
+
+def find_experiment(uri: str, name: str) -> str | None:
+    """Its id, if the database and the experiment exist. Creates neither."""
+    if not (is_server(uri) or Path(uri.removeprefix(SQLITE)).exists()):
+        return None
+    with existing_store(uri) as client:
+        experiment = client.get_experiment_by_name(name)
+    return str(experiment.experiment_id) if experiment and experiment.lifecycle_stage == "active" else None
 
 
 def _check_answers(uri: str) -> None:
