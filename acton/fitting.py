@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import torch
 
+from acton.corpora.corpus import Take
 from acton.errors import ActonError
 from acton.methods.bank import MotionBank
 from acton.methods.base import LearnedMethod, Method
@@ -24,11 +25,17 @@ def tracked_motion(body: Body, recordings: Sequence[Recording]) -> list[np.ndarr
 
 
 def begin_fit(
-    recipe: Recipe, recordings: Sequence[Recording], device: torch.device, upstream: Mapping[str, Method]
+    recipe: Recipe, takes: Sequence[Take], device: torch.device, upstream: Mapping[str, Method]
 ) -> tuple[Method, Trainer | None]:
-    """There is no trainer for a method that does not learn."""
-    method = recipe.new_method(recipe.body_for(recordings), device)
-    bank = MotionBank(tracked_motion(method.body, recordings), device)
+    """Of each take, only its motion and its performer are read. A method that does not learn gets no trainer."""
+    method = recipe.new_method(recipe.body_for([take.recording for take in takes]), device)
+    motions, performers = [], []
+    numbers: dict[tuple[str | int, int], int] = {}
+    for index, take in enumerate(takes):
+        for stretch in method.body.stretches(take.recording):
+            motions.append(stretch.motion)
+            performers.append(numbers.setdefault((take.subject or index, stretch.person), len(numbers)))
+    bank = MotionBank(motions, device, performers)
     with torch.random.fork_rng([]):
         torch.default_generator.manual_seed(recipe.seed)
         method.prepare(bank, upstream)

@@ -1,10 +1,11 @@
-"""A saved tokenizer: a folder of JSON and safetensors. The format is described in docs/tokenizer.md."""
+"""A saved tokenizer: a folder of JSON and safetensors. The format is described in docs/settings.md."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
@@ -40,7 +41,7 @@ def write_model(folder: Path, recipe: Recipe, method: Method, lexicons: Mapping[
         "recipe": recipe.as_settings(),
         "body": asdict(method.body),
         "channels": [{"name": WHOLE_BODY, "joints": method.body.skeleton.joints, "sizes": list(lexicons)}],
-        "decoder": {"kind": "nearest"},
+        "decoder": {"kind": "penalised", "lag_frames": recipe.lexicon.lag_frames(method.body.rate)},
     }
     with replacing(folder) as draft:
         write_text(draft / DESCRIPTION, json.dumps(described, indent=1))
@@ -50,6 +51,7 @@ def write_model(folder: Path, recipe: Recipe, method: Method, lexicons: Mapping[
 
 def write_lexicons(path: Path, lexicons: Mapping[int, Lexicon]) -> None:
     tensors = {f"{WHOLE_BODY}/{size}/centroids": lexicon.centroids for size, lexicon in lexicons.items()}
+    tensors |= {f"{WHOLE_BODY}/{size}/penalty": np.array([lexicon.penalty]) for size, lexicon in lexicons.items()}
     with replacing(path) as draft, blaming(path):
         draft.write_bytes(save(tensors))
 
@@ -72,4 +74,7 @@ def read_lexicons(path: Path) -> dict[int, Lexicon]:
     with blaming(path, SafetensorError, KeyError, ValueError, IndexError):
         stored = load(path.read_bytes())
         sizes = sorted({int(name.split("/")[1]) for name in stored})
-        return {size: Lexicon(stored[f"{WHOLE_BODY}/{size}/centroids"]) for size in sizes}
+        return {
+            size: Lexicon(stored[f"{WHOLE_BODY}/{size}/centroids"], stored[f"{WHOLE_BODY}/{size}/penalty"].item())
+            for size in sizes
+        }

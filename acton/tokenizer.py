@@ -51,9 +51,10 @@ class Tokenizer:
         chosen = pick_device(device)
         size = {"size": "paper" if chosen.type == "cuda" else "small"}
         recipe = Recipe.resolve(merged(size, from_words(words), nested(settings)))
-        recordings = [take.recording for take in corpus.training_takes()]
+        takes = corpus.training_takes()
+        recordings = [take.recording for take in takes]
         recipe.lexicon.check_frames(sum(map(len, tracked_motion(recipe.body_for(recordings), recordings))))
-        method, trainer = begin_fit(recipe, recordings, chosen, {})
+        method, trainer = begin_fit(recipe, takes, chosen, {})
         if trainer:
             for _ in trainer.run():
                 if on_progress:
@@ -73,7 +74,9 @@ class Tokenizer:
                 count = math.ceil(share * len(piece))
                 start = rng.integers(len(piece) - count + 1)
                 pieces.append(piece if share == 1 else piece[start : start + count].copy())
-        return cls(recipe, method, build_lexicons(pieces, recipe.lexicon, recipe.seed, device), device)
+        return cls(
+            recipe, method, build_lexicons(pieces, recipe.lexicon, method.body.rate, recipe.seed, device), device
+        )
 
     @classmethod
     def load(cls, folder: str | PathLike[str], device: str = "auto") -> "Tokenizer":
@@ -106,9 +109,10 @@ class Tokenizer:
         """Each source frame's acton under several lexicons, for the price of one encoding."""
         shape = (len(sizes), recording.people, recording.frames)
         actons, squares = np.full(shape, NO_ACTON, np.int32), np.zeros(shape, np.float32)
+        lag = self.recipe.lexicon.lag_frames(self.method.body.rate)
         for stretch in self.method.body.stretches(recording):
             pieces = _finite(encode_in_pieces(self.method, stretch.motion, self.device), recording.origin)
-            for index, decoded in enumerate(decode(pieces, [self.lexicons[size] for size in sizes])):
+            for index, decoded in enumerate(decode(pieces, [self.lexicons[size] for size in sizes], lag)):
                 where = index, stretch.person, slice(stretch.start, stretch.end)
                 actons[where], squares[where] = map(stretch.at_source_rate, decoded)
         return {

@@ -6,22 +6,22 @@ import numpy as np
 import torch
 
 from acton import Tokenizer
+from acton.corpora.corpus import Take
 from acton.corpora.synthetic import SyntheticConfig, generate_corpus
 from acton.fitting import begin_fit
 from acton.hardware import has_fast_bfloat16
 from acton.lexicon.config import LexiconConfig
 from acton.lexicon.lexicon import build_lexicons, decode
 from acton.methods.encoding import encode_in_pieces
-from acton.motion.recording import Recording
 from acton.recipe import Recipe
 from benchmarks.measuring import DEVICES, baseline, median_seconds
 
 AIST_LENGTHS = [576] * 17 + [2200] * 3
 
 
-def dances(**settings: int) -> list[Recording]:
+def dances(**settings: int) -> tuple[Take, ...]:
     """With 17 joints, as the baseline has."""
-    return [take.recording for take in generate_corpus(SyntheticConfig(fps=60, **settings))]
+    return generate_corpus(SyntheticConfig(fps=60, **settings)).takes
 
 
 def training() -> Iterator[str]:
@@ -38,11 +38,11 @@ def training() -> Iterator[str]:
 
 
 def encoding() -> Iterator[str]:
-    recordings = dances(moves_per_take=40, performers=2)
+    takes = dances(moves_per_take=40, performers=2)
     for name in DEVICES:
         plain, device = baseline("encode_seconds", AIST_LENGTHS, name), torch.device(name)
-        method = begin_fit(Recipe.resolve({"method": "tan", "size": "paper"}), recordings, device, {})[0]
-        motions = [r.positions[0, :length] for r, length in zip(recordings, AIST_LENGTHS, strict=False)]
+        method = begin_fit(Recipe.resolve({"method": "tan", "size": "paper"}), takes, device, {})[0]
+        motions = [r.recording.positions[0, :length] for r, length in zip(takes, AIST_LENGTHS, strict=False)]
         assert list(map(len, motions)) == AIST_LENGTHS
         seconds = median_seconds(lambda: [list(encode_in_pieces(method, m, device)) for m in motions])  # noqa: B023
         yield f"{name} size=paper: {sum(AIST_LENGTHS) / seconds:,.0f} frames/s, {plain / seconds:.1f}x"
@@ -62,7 +62,7 @@ def lexicons() -> Iterator[str]:
         for device in DEVICES:
 
             def build(features: np.ndarray = features, device: str = device) -> list:
-                return list(build_lexicons([features], LexiconConfig(), 0, torch.device(device)).values())
+                return list(build_lexicons([features], LexiconConfig(), 30, 0, torch.device(device)).values())
 
             seconds = median_seconds(build)
             inertia = [squares.sum() for _, squares in decode([features], build())]

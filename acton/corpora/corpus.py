@@ -69,5 +69,5 @@ class Corpus:
 
 
 def motion_fingerprint(takes: Iterable[Take]) -> str:
-    """Of all that fitting can see, so that editing a label retrains nothing."""
+    """Of the motion alone, so that editing a label retrains nothing."""
     return hashlib.sha256("".join(take.recording.fingerprint for take in takes).encode()).hexdigest()[:16]

@@ -1,4 +1,4 @@
-"""A lexicon is K centroids; a frame's acton is the nearest one."""
+"""A lexicon is K centroids and a cost for switching between them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -6,40 +6,57 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from acton.errors import ActonError
 from acton.lexicon.config import LexiconConfig
+from acton.lexicon.decoding import Decoder, best_path
+from acton.lexicon.duration import penalty_for
 from acton.lexicon.kmeans import cluster, squared_distances
 
-BLOCK_FRAMES = 4096
+BLOCK_FRAMES = 8192
+CALIBRATION_FRAMES = 20_000
+LEAST_SPREAD = 1e-10
+"""Of the features' variance to their mean square. Below it, K-means would sort rounding errors."""
 
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
     centroids: np.ndarray
     """(K, features). The row is the acton's id, commonest first."""
+    penalty: float = 0.0
+    """In squared distance. At 0, each frame takes its nearest centroid."""
 
 
-def decode(pieces: Iterable[np.ndarray], lexicons: Sequence[Lexicon]) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Consecutive pieces of one stretch's features -> per lexicon, each frame's acton and squared distance to it."""
-    centroids = np.concatenate([lexicon.centroids for lexicon in lexicons])
-    bounds = np.cumsum([len(lexicon.centroids) for lexicon in lexicons])[:-1]
-    actons: list[list[np.ndarray]] = [[] for _ in lexicons]
-    costs: list[list[np.ndarray]] = [[] for _ in lexicons]
+def decode(
+    pieces: Iterable[np.ndarray], lexicons: Sequence[Lexicon], lag: int | None = None
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Consecutive pieces of one stretch's features -> for each lexicon, its `Decoder.path`."""
+    decoders = [Decoder(len(lexicon.centroids), lexicon.penalty) for lexicon in lexicons]
     for piece in pieces:
-        for index, distances in enumerate(np.split(squared_distances(piece, centroids), bounds, 1)):
-            actons[index].append(distances.argmin(1))
-            costs[index].append(distances[np.arange(len(piece)), actons[index][-1]])
-    return [(np.concatenate(a), np.concatenate(c)) for a, c in zip(actons, costs, strict=True)]
+        for decoder, lexicon in zip(decoders, lexicons, strict=True):
+            decoder.push(squared_distances(piece, lexicon.centroids))
+    return [decoder.path(lag) for decoder in decoders]
 
 
 def build_lexicons(
-    pieces: Sequence[np.ndarray], config: LexiconConfig, seed: int, device: torch.device
+    pieces: Sequence[np.ndarray], config: LexiconConfig, rate: float, seed: int, device: torch.device
 ) -> dict[int, Lexicon]:
-    """`pieces` are (frames, features) runs of consecutive frames."""
+    """`pieces` are (frames, features) runs of consecutive frames, at `rate` frames per second."""
     config.check_frames(sum(map(len, pieces)))
-    features = np.concatenate(pieces)
-    unordered = [Lexicon(centroids) for centroids in cluster(features, config.sizes, seed, device).values()]
-    blocks = (features[start : start + BLOCK_FRAMES] for start in range(0, len(features), BLOCK_FRAMES))
-    lexicons = {}
-    for size, lexicon, (actons, _) in zip(config.sizes, unordered, decode(blocks, unordered), strict=True):
-        lexicons[size] = Lexicon(lexicon.centroids[np.argsort(-np.bincount(actons, minlength=size), kind="stable")])
+    features, lengths = np.concatenate(pieces), np.array([len(piece) for piece in pieces])
+    sample = features[:: len(features) // BLOCK_FRAMES + 1]
+    if sample.var(0, dtype=np.float64).sum() <= LEAST_SPREAD * np.square(sample).sum(1).mean():
+        raise ActonError("the lexicon collapsed: every frame has the same features.")
+    lexicons, lag, ends = {}, config.lag_frames(rate), lengths.cumsum()
+    shuffled = np.random.default_rng(seed).permutation(len(pieces))
+    calibrating = shuffled[: np.searchsorted(lengths[shuffled].cumsum(), CALIBRATION_FRAMES) + 1]
+    for size, centroids in cluster(features, config.sizes, seed, device).items():
+        distances = squared_distances(features, centroids)
+        counts, penalty = np.bincount(distances.argmin(1), minlength=size), 0.0
+        if (used := np.count_nonzero(counts)) < max(size / 2, 2):
+            raise ActonError(f"the lexicon collapsed: the training frames use only {used} of its {size} actons.")
+        if config.seconds:
+            by_piece = np.split(distances, ends[:-1])
+            penalty = penalty_for([by_piece[index] for index in calibrating], config.seconds * rate, lag)
+            counts = np.bincount(np.concatenate([best_path(one, penalty, lag) for one in by_piece]), minlength=size)
+        lexicons[size] = Lexicon(centroids[np.argsort(-counts, kind="stable")], penalty)
     return lexicons

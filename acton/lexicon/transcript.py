@@ -19,7 +19,7 @@ class Transcript:
     actons: np.ndarray
     """(people, source frames); NO_ACTON where the person was not tracked."""
     squared_distances: np.ndarray
-    """(people, source frames), to the acton's centroid."""
+    """(people, source frames), to the acton's centroid, as a mean over the segment."""
     first_person: int = 0
 
 

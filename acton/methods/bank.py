@@ -10,12 +10,14 @@ from acton.networks.packing import to_device
 
 
 class MotionBank:
-    def __init__(self, motions: Sequence[np.ndarray], device: torch.device) -> None:
+    def __init__(self, motions: Sequence[np.ndarray], device: torch.device, performers: Sequence[int] = ()) -> None:
         self.device = device
         self.poses = torch.from_numpy(np.concatenate(motions)).to(device)
         """(frames, joints, dims): the stretches end to end."""
         self.lengths = torch.tensor([len(motion) for motion in motions])
         self.starts = self.lengths.cumsum(0) - self.lengths
+        self.performers = torch.tensor(list(performers) or range(len(motions)))
+        """Per stretch, a number for who is moving. Where that is not known, each recording has its own."""
 
     def draw_crops(self, count: int, frames: int) -> Tensor:
         """(count, frames, joints, dims): random crops, each from another stretch while there are enough.

@@ -11,7 +11,7 @@ from support import DEVICES
 
 def trainer(corpus, device="cpu", **settings):
     recipe = Recipe.resolve({"method": "tan", "size": "tiny", **settings})
-    return begin_fit(recipe, [take.recording for take in corpus], torch.device(device), {})[1]
+    return begin_fit(recipe, corpus.takes, torch.device(device), {})[1]
 
 
 @pytest.mark.parametrize("device", DEVICES)

@@ -46,7 +46,8 @@ def train_stage(recipe: Recipe, split: Split, needs: Mapping[str, Stage]) -> Sta
     if not issubclass(method, LearnedMethod):
         del settings["train"]
     modules = ("acton.fitting", "acton.training.checkpoint", method.__module__)
-    return Stage.of("train", settings, motion_fingerprint(split.encoder_takes), modules, *needs.values())
+    data = digest(motion_fingerprint(split.encoder_takes), [take.subject for take in split.encoder_takes])
+    return Stage.of("train", settings, data, modules, *needs.values())
 
 
 def lexicon_stage(recipe: Recipe, split: Split, train: Stage) -> Stage:

@@ -61,9 +61,7 @@ class TrialRun:
                 self.record.log({"acton.trained_in": holder.id})
                 store_stage(self.record, self.trial.train, folder)
             return method
-        method, trainer = begin_fit(
-            self.trial.recipe, _recordings(self.split.encoder_takes), self.device, self._needs()
-        )
+        method, trainer = begin_fit(self.trial.recipe, self.split.encoder_takes, self.device, self._needs())
         training = trainer and RecordedTraining(trainer, self.record, self.scratch, self.checkpoint_seconds)
         if training:
             self._train(training)
