@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from acton.evaluation.matched_scores import matched_scores
 from acton.evaluation.protocols import Fold
 from acton.evaluation.tau import mean_tau
 from acton.evaluation.token_scores import TokenScorer
@@ -14,7 +15,7 @@ from acton.settings import require
 from acton.tokenizer import Tokenizer
 
 NO_LEXICON = 0
-"""The K of a metric that is taken on the features."""
+"""The K of a metric that is taken on the features, or on a lexicon of its own."""
 Scores = dict[str, dict[int, float]]
 """metric -> K -> value"""
 
@@ -23,6 +24,8 @@ Scores = dict[str, dict[int, float]]
 class ScoreConfig:
     entropy_orders: list[int] = field(default_factory=lambda: [2])
     """Each N gives the metric fN."""
+    matched: bool = False
+    """Adds mof, edit and matched_f1_10, _25 and _50 where there are segments, at K = the number of classes."""
 
     def __post_init__(self) -> None:
         require(all(1 <= order <= 10 for order in self.entropy_orders), "score.entropy_orders must be from 1 to 10.")
@@ -40,6 +43,8 @@ def score_fold(tokenizer: Tokenizer, fold: Fold, config: ScoreConfig) -> tuple[S
             scores[metric][size] = value
     if not fold.only and (tau := mean_tau(fold, tokenizer.features)) is not None:
         scores["tau"][NO_LEXICON] = tau
+    if config.matched and not fold.only:
+        scores |= {metric: {NO_LEXICON: value} for metric, value in matched_scores(tokenizer, fold).items()}
     return dict(scores), transcripts
 
 

@@ -21,7 +21,7 @@ class TokenScorer:
     def __init__(self, fold: Fold) -> None:
         self.fold = fold
         ids = {"": 0}
-        self.train_labels, self.test_labels = (_frame_labels(takes, ids) for takes in (fold.train, fold.test))
+        self.train_labels, self.test_labels = (_joined_labels(takes, ids) for takes in (fold.train, fold.test))
         self.segmented = any(take.intervals for take in fold.train + fold.test)
         self.test_fps = np.repeat([t.recording.fps for t in fold.test], [t.recording.frames + 1 for t in fold.test])
 
@@ -66,12 +66,13 @@ class TokenScorer:
         return scores
 
 
-def _frame_labels(takes: Sequence[Take], ids: dict[str, int]) -> np.ndarray:
-    """Where intervals overlap, the later one counts."""
-    parts = []
-    for take in takes:
-        labels = np.full(take.recording.frames, ids.setdefault(take.label, len(ids)))
-        for start, end, label in take.intervals:
-            labels[start:end] = ids.setdefault(label, len(ids))
-        parts += [labels, np.zeros(1, int)]
-    return np.concatenate(parts)
+def frame_labels(take: Take, ids: dict[str, int]) -> np.ndarray:
+    """New labels are added to `ids`. Where intervals overlap, the later one counts."""
+    labels = np.full(take.recording.frames, ids.setdefault(take.label, len(ids)))
+    for start, end, label in take.intervals:
+        labels[start:end] = ids.setdefault(label, len(ids))
+    return labels
+
+
+def _joined_labels(takes: Sequence[Take], ids: dict[str, int]) -> np.ndarray:
+    return np.concatenate([part for take in takes for part in (frame_labels(take, ids), [0])])
