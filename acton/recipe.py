@@ -19,7 +19,7 @@ Size = Literal["tiny", "small", "paper"]
 
 @dataclass(kw_only=True)
 class Recipe:
-    method: str = "tan"
+    method: str = "invariant_statistics"
     """A built-in name, or `module:Class`."""
     size: Size = "small"
     seed: int = 0

@@ -5,6 +5,7 @@ variants:
   tan: {method: tan}
   tan_windows: {method: tan, model.windows: true}
   window_statistics: {method: window_statistics}
+  invariant_statistics: {method: invariant_statistics}
 
 tables:
   table3:
@@ -17,3 +18,4 @@ tables:
       tan: TAN
       tan_windows: TAN in windows
       window_statistics: Window statistics
+      invariant_statistics: Invariant statistics (the default)

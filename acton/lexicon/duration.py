@@ -12,14 +12,15 @@ SPAN = 1e4
 """The search reaches this factor either side of a frame's usual squared distance."""
 
 
-def penalty_for(distances: Sequence[np.ndarray], frames: float, lag: int | None) -> float:
+def penalty_for(distances: Sequence[np.ndarray], frames: float) -> float:
     """About the least penalty at which the median segment lasts `frames`; 0 if it does so with none.
 
-    `distances` are (frames, K) for several runs of consecutive frames.
+    `distances` are (frames, K) for several runs of consecutive frames. They are decoded exactly, whatever lag will be
+    used: a short lag leaves fragments, and outweighing those would take far too high a penalty.
     """
 
     def is_enough(penalty: float) -> bool:
-        bounds = [run_bounds(best_path(one, penalty, lag)) for one in distances]
+        bounds = [run_bounds(best_path(one, penalty, None)) for one in distances]
         return bool(np.median(np.concatenate([ends - starts for starts, ends in bounds])) >= frames)
 
     if is_enough(0.0):

@@ -56,7 +56,7 @@ def build_lexicons(
             raise ActonError(f"the lexicon collapsed: the training frames use only {used} of its {size} actons.")
         if config.seconds:
             by_piece = np.split(distances, ends[:-1])
-            penalty = penalty_for([by_piece[index] for index in calibrating], config.seconds * rate, lag)
+            penalty = penalty_for([by_piece[index] for index in calibrating], config.seconds * rate)
             counts = np.bincount(np.concatenate([best_path(one, penalty, lag) for one in by_piece]), minlength=size)
         lexicons[size] = Lexicon(centroids[np.argsort(-counts, kind="stable")], penalty)
     return lexicons

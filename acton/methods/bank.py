@@ -31,3 +31,14 @@ class MotionBank:
         first = (torch.rand(count, 1, dtype=torch.float64) * (lengths - frames + 1).clamp(min=1)).long()
         rows = self.starts[chosen, None] + torch.minimum(first + torch.arange(frames), lengths - 1)
         return self.poses[to_device(rows, self.device)]
+
+    def draw_pieces(self, total: int, longest: int) -> tuple[list[Tensor], Tensor]:
+        """Runs of up to about `longest` frames that don't overlap, `total` frames or all; and each one's performer."""
+        pieces = [
+            (piece, performer)
+            for stretch, performer in zip(self.poses.split(self.lengths.tolist()), self.performers, strict=True)
+            for piece in stretch.tensor_split(-(-len(stretch) // longest))
+        ]
+        order = torch.randperm(len(pieces))
+        count = int(torch.searchsorted(torch.tensor([len(piece) for piece, _ in pieces])[order].cumsum(0), total)) + 1
+        return [pieces[index][0] for index in order[:count]], torch.stack([pieces[index][1] for index in order[:count]])

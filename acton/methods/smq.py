@@ -9,8 +9,7 @@ from torch import Tensor, nn
 
 from acton.methods.bank import MotionBank
 from acton.methods.base import LearnedMethod, Method
-from acton.methods.smoothing import body_relative
-from acton.methods.window_statistics import TORSO_METRES
+from acton.methods.smoothing import TORSO_METRES, body_relative
 from acton.motion.body import Body
 from acton.networks.codebook import Codebook
 from acton.networks.joint_convolution import JointConvolution

@@ -2,15 +2,11 @@
 
 from dataclasses import dataclass
 
-import torch
 from torch import Tensor
 
 from acton.methods.base import Method
-from acton.methods.smoothing import body_relative, hann_mean, velocity
+from acton.methods.smoothing import TORSO_METRES, body_relative, window_statistics
 from acton.settings import require
-
-TORSO_METRES = 0.5
-"""Of the core body at its standard size."""
 
 
 @dataclass(kw_only=True)
@@ -38,11 +34,8 @@ class WindowStatistics(Method):
 
     def encode(self, motion: Tensor) -> Tensor:
         relative = body_relative(motion, self.body.skeleton, self._frames(self.config.heading_seconds))
-        pose = relative.flatten(2) / TORSO_METRES
-        moments = torch.stack([pose, pose**2, velocity(pose, self.body.rate).abs()], 2)
-        mean, square, speed = hann_mean(moments, self._frames(self.config.seconds)).unbind(2)
-        deviation = (square - mean**2).clamp(min=1e-6).sqrt()
-        return torch.cat([self.config.pose_weight * mean, deviation.sqrt(), speed.sqrt()], -1)
+        radii = [self._frames(self.config.seconds)]
+        return window_statistics(relative.flatten(2) / TORSO_METRES, radii, self.body.rate, self.config.pose_weight)
 
     def _frames(self, seconds: float) -> int:
         return round(seconds * self.body.rate)

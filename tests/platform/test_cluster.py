@@ -16,12 +16,13 @@ import pytest
 import requests
 import torch
 
-from acton import ActonError, Tokenizer
+from acton import ActonError
+from acton.model_folder import LEXICONS, read_lexicons
 from acton_platform.cluster.local import FOLDER, LocalCluster, free_port
 from acton_platform.tracking import tags
 from acton_platform.tracking.corpora import EXPERIMENT
 from acton_platform.tracking.ledger import Ledger
-from support import ACTON, ROOT, kill_tree, run_acton
+from support import ACTON, ROOT, kill_tree, run_acton, wait_until
 
 # `ray start --address` refuses to join a cluster that is held to loopback; this is what it would run.
 SECOND_NODE = """
@@ -72,6 +73,11 @@ def cluster(tmp_path_factory):
     assert not [process for process in psutil.wait_procs(ours, 5)[1] if process.status() != psutil.STATUS_ZOMBIE]
 
 
+def submit(cluster, *words):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.Popen([*ACTON, "submit", *words], cwd=cluster.folder, **pipes)
+
+
 def test_it_listens_on_loopback_alone_and_wants_its_token(cluster):
     processes = [process for name in ("ray", "mlflow") for process in cluster.local.processes(name)]
     sockets = [one for process in processes for one in process.net_connections() if one.status == "LISTEN"]
@@ -80,26 +86,31 @@ def test_it_listens_on_loopback_alone_and_wants_its_token(cluster):
     assert Path(cluster.local.folder, "token").stat().st_mode & 0o077 == 0
 
 
-def test_a_large_corpus_and_a_users_method_reach_both_nodes(cluster, corpus_folder, documented_method, tmp_path):
+def test_a_large_corpus_and_a_users_method_reach_both_nodes(cluster, corpus_folder, documented_method, paced, tmp_path):
     large = shutil.copytree(corpus_folder, tmp_path / "large")
     motion = np.load(next(large.glob("motion/*.npy")))
     with (large / "index.csv").open("a") as index:
         for number in range(5):
             np.save(large / f"long{number}.npy", np.resize(motion, (105_000, *motion.shape[1:])))
             index.write(f"long{number},long{number}.npy,,,,unused\n")
-    words = [f"data={large}", "seeds=[0,1]", "gpus=0", "lexicon.sizes=[10,20]", "experiment=large"]
-    done = run_acton("submit", documented_method, *words, cwd=cluster.folder)
-    assert done.returncode == 0, done.stdout + done.stderr
+    (tmp_path / "both.yaml").write_text("include: [paced, research/mine]")
+    shutil.copy(documented_method.with_name("my_method.py"), tmp_path)
+    words = [f"data={large}", "seeds=[0,1,2]", "only=[paced,forecast]", "checkpoint_seconds=60", "experiment=large"]
+    ledger = Ledger.open(cluster.local.tracking_uri, "large")
+    submitter = submit(cluster, tmp_path / "both.yaml", *words)
+    # Three slow trials fill all three CPUs.
+    wait_until(lambda: len({run.tags.get(tags.NODE) for run in ledger.find({})} - {None}) == 2, "trials on both nodes")
+    paced.hurry()
+    output = submitter.communicate(timeout=200)[0]
+    assert submitter.returncode == 0, output
 
-    parent, *runs = Ledger.open(cluster.local.tracking_uri, "large").find({})
-    assert [run.status for run in runs] == ["FINISHED"] * 4 and len({run.tags[tags.NODE] for run in runs}) == 2
+    parent, *runs = ledger.find({})
+    assert [run.status for run in runs] == ["FINISHED"] * 6
     for run in runs:
         assert run.download("checkpoint/weights.safetensors", tmp_path / run.id)
-        sys.path.append(str(documented_method.parent))
-        assert Tokenizer.load(run.download("tokenizer", tmp_path / run.id)).sizes == [10, 20]
-        sys.path.pop()
+        assert list(read_lexicons(run.download("tokenizer", tmp_path / run.id) / LEXICONS)) == [10]
     tables = parent.download("tables.md", tmp_path).read_text()
-    assert "forecast" in tables and tables == (cluster.folder / "results/mine/tables.md").read_text()
+    assert "forecast" in tables and tables == (cluster.folder / "results/both/tables.md").read_text()
 
     [stored] = Ledger.open(cluster.local.tracking_uri, EXPERIMENT).find({tags.CORPUS: parent.tags[tags.DATA]})
     assert max(item.file_size for item in stored.ledger.client.list_artifacts(stored.id, "corpus")) > 100 << 20
@@ -108,17 +119,17 @@ def test_a_large_corpus_and_a_users_method_reach_both_nodes(cluster, corpus_fold
 
 
 def test_plain_job_submit_places_trials_by_their_gpu_requests(cluster, corpus_folder):
-    def submit(*words):
+    def submit_plainly(*words):
         command = [*RAY, "job", "submit", "--address", cluster.local.address, "--working-dir", ROOT]
         command += ["--runtime-env-json", '{"env_vars": {"PYTHONPATH": "platform"}}', "--", "python", "-m"]
         command += ["acton_platform", "sweep", "table3", f"data={corpus_folder}", "size=tiny", *words]
         return subprocess.run(command, env=cluster.environment, capture_output=True, text=True, timeout=200)
 
-    refused = submit()
+    refused = submit_plainly()
     assert refused.returncode == 1 and "a job's results would be lost" in refused.stdout
 
     words = [f"tracking_uri={cluster.local.tracking_uri}", "experiment=gpus", "lexicon.sizes=[10]"]
-    done = submit(*words, "only=[tan,tcn,raw]", "gpus=0.5")
+    done = submit_plainly(*words, "only=[tan,tcn,raw]", "gpus=0.5")
     runs = {run.tags[tags.VARIANT]: run for run in Ledger.open(cluster.local.tracking_uri, "gpus").find({})[1:]}
     for learner in (runs["tan"], runs["tcn"]):
         assert [learner.tags[tag] for tag in (tags.NODE, tags.GPUS, tags.DEVICE)] == [cluster.node_id, "0", "cuda"]
@@ -137,13 +148,7 @@ def test_an_experiment_with_local_artifacts_is_refused(cluster, tmp_path):
 def test_job_stop_the_loss_of_a_node_and_the_server_away_for_30_s_lose_nothing(cluster, paced):
     local, ledger = cluster.local, Ledger.open(cluster.local.tracking_uri, "paced")
 
-    def submit():
-        command = [*ACTON, "submit", paced.file, "experiment=paced"]
-        return subprocess.Popen(
-            command, cwd=cluster.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        )
-
-    submitter = submit()
+    submitter = submit(cluster, paced.file, "experiment=paced")
     paced.wait_for_checkpoints(ledger)
     job = ledger.find({})[0].tags[tags.SUBMISSION]
     subprocess.run([*RAY, "job", "stop", "--address", local.address, job], env=cluster.environment, check=True)
@@ -156,7 +161,7 @@ def test_job_stop_the_loss_of_a_node_and_the_server_away_for_30_s_lose_nothing(c
         stdout=subprocess.PIPE,
     )
     holder.stdout.readline()
-    submitter = submit()
+    submitter = submit(cluster, paced.file, "experiment=paced")
     paced.wait_for_checkpoints(ledger)
     assert ledger.find({})[1].tags[tags.NODE] == cluster.node_id
     holder.kill()

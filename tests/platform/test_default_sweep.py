@@ -30,7 +30,7 @@ STRACE = [
     "-o",
     "trace",
 ]
-VARIANTS = 10
+VARIANTS = 11
 
 
 @pytest.fixture(scope="module")

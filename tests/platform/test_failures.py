@@ -24,7 +24,9 @@ from support import run_acton, write_aistpp_folder
         ("lexicon.sizes=[99999]", "99999 actons, but there are only"),
         ("cpus=9999", "cpus=9999: no node"),
         ("tracking_uri=http://127.0.0.1:1", "127.0.0.1:1: no MLflow server answers"),
-        pytest.param("gpus=1", "no GPU", marks=pytest.mark.skipif(torch.cuda.is_available(), reason="needs no GPU")),
+        pytest.param(
+            "gpus=1", "no node has a GPU", marks=pytest.mark.skipif(torch.cuda.is_available(), reason="needs no GPU")
+        ),
     ],
 )
 def test_bad_input_is_refused_before_anything_starts(word, message, corpus_folder, tmp_path, monkeypatch):
