@@ -48,7 +48,7 @@ def test_pieces_give_the_same_path_and_each_segments_mean_distance(seed, penalty
     np.testing.assert_allclose(means, expected[segment], rtol=1e-5)
 
 
-@pytest.mark.parametrize("lag", [None, 1.0])
+@pytest.mark.parametrize("lag", [None, 3.0])
 @pytest.mark.parametrize("seconds", [0.3, 0.8])
 def test_actons_last_as_long_as_was_asked_and_the_penalty_is_saved(corpus, seconds, lag, tmp_path):
     Tokenizer.fit(corpus, method="raw", lexicon={"sizes": [30], "seconds": seconds, "lag_seconds": lag}).save(tmp_path)
