@@ -1,0 +1,1 @@
+"""What people do with actons: classifying, detecting, composing, and comparing groups."""
