@@ -1,0 +1,143 @@
+"""Each performer's use of each acton, and which actons differ between groups."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.stats import false_discovery_control
+
+from acton.corpora.corpus import Corpus
+from acton.settings import require
+from acton.tasks.usage_permutations import permutation_test
+from acton.tokenizer import Tokenizer
+
+GROUPINGS = ("group", "label", "split")
+DIFFERENCES = ("acton", "differs", "effect_size", "p", "q", "most_in", "least_in", "difference")
+BY_PERFORMER = ("performer", "group", "acton", "share", "seconds", "instances")
+USUAL_PERMUTATIONS, MOST_PERMUTATIONS = 9_999, 1_000_000
+MOST_GROUPS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Usage:
+    by_performer: pd.DataFrame
+    """BY_PERFORMER, for every acton and each group that a performer is in. `share` is of their time in that group."""
+    by_group: pd.DataFrame
+    """The mean share over performers, with a row for each acton and a column for each group."""
+    differences: pd.DataFrame
+    """DIFFERENCES, for every acton, clearest first. An acton that nobody uses is not tested, and has NA."""
+    by: str
+    fdr: float
+    smallest_p: float
+    """The best that any acton could get with these performers."""
+    left_out: int
+    """Recordings without a performer or a group."""
+
+    @property
+    def detectable(self) -> bool:
+        return self.smallest_p <= self.fdr
+
+    def summary(self) -> str:
+        """Plain sentences, one on each line."""
+        groups_of = self.by_performer.groupby("performer")["group"].nunique()
+        tested, found = self.differences["p"].count(), self.differences["differs"].sum()
+        lines = [
+            f"Performers: {len(groups_of)}, in {self.by_group.shape[1]} groups;"
+            f" {(groups_of > 1).sum()} of them in more than one."
+        ]
+        if self.left_out:
+            lines.append(f"Recordings left out for lack of a subject or a {self.by}: {self.left_out}.")
+        if not self.detectable:
+            lines.append(
+                f"Too few performers for any difference to be detected: the smallest possible p is about"
+                f" {self.smallest_p:.2g}, above the false-discovery rate of {self.fdr:g}. Add performers;"
+                " more recordings of the same ones will not help."
+            )
+            return "\n".join(lines)
+        lines.append(f"Actons that differ: {found} of {tested} in use, at a false-discovery rate of {self.fdr:g}.")
+        if (needed := math.ceil(self.smallest_p * tested / self.fdr)) > 1 and not found:
+            lines.append(
+                f"Too few performers to detect a single acton: the smallest possible p is about {self.smallest_p:.2g},"
+                f" so at least {needed} would have to differ at once. Add performers, or use a smaller lexicon."
+            )
+        return "\n".join(lines)
+
+
+def compare_usage(
+    tokenizer: Tokenizer,
+    corpus: Corpus,
+    k: int | None = None,
+    by: str = "group",
+    *,
+    fdr: float = 0.05,
+    permutations: int | None = None,
+    seed: int = 0,
+    segments: pd.DataFrame | None = None,
+) -> Usage:
+    """On every recording that names its performer and group, whatever its split.
+
+    `segments` spares the work where `tokenizer.tokenize(corpus, k)` is already at hand.
+    """
+    size, by = tokenizer.choose_size(k), by.lower()
+    require(0 < fdr < 1, f"fdr={fdr:g}: a false-discovery rate is between 0 and 1.")
+    require(seed >= 0, f"seed={seed}: it must not be negative.")
+    if permutations is None:
+        # Enough for one acton alone to pass the correction.
+        permutations = int(min(max(USUAL_PERMUTATIONS, 4 * size / fdr), MOST_PERMUTATIONS))
+    require(
+        1 / fdr <= permutations <= MOST_PERMUTATIONS,
+        f"permutations={permutations}: at fdr={fdr:g}, expected {1 / fdr:,.0f} to {MOST_PERMUTATIONS:,}.",
+    )
+    takes = _labelled_takes(corpus, by)
+    use = _by_performer(tokenizer.tokenize(corpus, size) if segments is None else segments, takes, size)
+    require(use["group"].nunique() > 1, f"{corpus.name}: fewer than two groups have a frame with a whole body.")
+
+    shares = use.pivot(index=["performer", "group"], columns="acton", values="share")
+    by_group, used = shares.groupby("group").mean().T, shares.loc[:, shares.any()]
+    performers, groups = (pd.factorize(shares.index.get_level_values(level))[0] for level in range(2))
+    test = permutation_test(used.to_numpy(), performers, groups, permutations, np.random.default_rng(seed))
+    differences = pd.DataFrame(
+        {"effect_size": test.effect_sizes, "p": test.p, "q": false_discovery_control(test.p)}, used.columns
+    )
+    means = by_group.loc[used.columns]
+    differences = differences.assign(
+        most_in=means.idxmax(axis=1), least_in=means.idxmin(axis=1), difference=means.max(axis=1) - means.min(axis=1)
+    ).reindex(by_group.index)
+    differences["differs"] = differences["q"] <= fdr
+    differences = differences.sort_values(["p", "effect_size"], ascending=[True, False]).reset_index()
+    return Usage(use, by_group, differences[list(DIFFERENCES)], by, fdr, test.smallest_p, len(corpus) - len(takes))
+
+
+def _labelled_takes(corpus: Corpus, by: str) -> pd.DataFrame:
+    require(by in GROUPINGS, f"by={by}: expected {', '.join(GROUPINGS)}; put your own grouping in the `group` column.")
+    takes = pd.DataFrame(
+        [(take.name, take.subject, getattr(take, by), take.recording.fps) for take in corpus],
+        columns=["name", "performer", "group", "fps"],
+    )
+    known = takes[["performer", "group"]] != ""
+    lacking = [f"`{column}`" for column, any_has in zip(("subject", by), known.any(), strict=True) if not any_has]
+    require(
+        not lacking,
+        f"{corpus.name}: comparing groups needs each recording's performer and {by}; add {' and '.join(lacking)}"
+        " to the columns of the folder's index.csv.",
+    )
+    takes = takes[known.all(axis=1)]
+    count = takes["group"].nunique()
+    require(
+        2 <= count <= MOST_GROUPS,
+        f"{corpus.name}: comparing needs 2 to {MOST_GROUPS} values of `{by}` in index.csv, and the recordings"
+        f" with a subject have {count}.",
+    )
+    return takes
+
+
+def _by_performer(segments: pd.DataFrame, takes: pd.DataFrame, size: int) -> pd.DataFrame:
+    instances = segments.merge(takes, on="name")
+    instances["seconds"] = (instances["end"] - instances["start"]) / instances["fps"]
+    use = instances.groupby(["performer", "group", "acton"])["seconds"].agg(seconds="sum", instances="size")
+    cells = use.index.droplevel("acton").unique().to_frame(index=False)
+    every = pd.MultiIndex.from_frame(cells.merge(pd.DataFrame({"acton": range(size)}), how="cross"))
+    use = use.reindex(every, fill_value=0)
+    use["share"] = use["seconds"] / use.groupby(["performer", "group"])["seconds"].transform("sum")
+    return use.reset_index()[list(BY_PERFORMER)]
