@@ -10,6 +10,7 @@ from benchmarks.measuring import NoBaseline
 JOBS = {
     "train": "benchmarks.science:training",
     "encode": "benchmarks.science:encoding",
+    "tokenize": "benchmarks.science:tokenizing",
     "lexicons": "benchmarks.science:lexicons",
     "long_recording": "benchmarks.files:long_recording",
     "many_files": "benchmarks.files:many_files",

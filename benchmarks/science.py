@@ -1,12 +1,14 @@
 """Training, encoding and lexicons against the baseline."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
 
 from acton import Tokenizer
-from acton.corpora.corpus import Take
+from acton.corpora.corpus import Corpus, Take
 from acton.corpora.synthetic import SyntheticConfig, generate_corpus
 from acton.fitting import begin_fit
 from acton.hardware import has_fast_bfloat16
@@ -46,6 +48,23 @@ def encoding() -> Iterator[str]:
         assert list(map(len, motions)) == AIST_LENGTHS
         seconds = median_seconds(lambda: [list(encode_in_pieces(method, m, device)) for m in motions])  # noqa: B023
         yield f"{name} size=paper: {sum(AIST_LENGTHS) / seconds:,.0f} frames/s, {plain / seconds:.1f}x"
+
+
+def tokenizing() -> Iterator[str]:
+    """From recordings to a table of segments, against the baseline's encoding alone."""
+    corpus = generate_corpus(SyntheticConfig(seed=7))
+    fitting = median_seconds(lambda: Tokenizer.fit(corpus, device="cpu"), 1)
+    yield f"default fit on {sum(take.recording.frames for take in corpus.training_takes()):,} frames: {fitting:.1f} s"
+    tokenizer, plain = Tokenizer.fit(corpus, device="cpu"), baseline("encode_seconds", AIST_LENGTHS)
+    takes = generate_corpus(SyntheticConfig(seed=8, moves_per_take=80, performers=2)).takes
+    for fps in (30, 60):
+        recordings = [
+            replace(take.recording, positions=take.recording.positions[:, :length], fps=fps)
+            for take, length in zip(takes, AIST_LENGTHS, strict=False)
+        ]
+        assert [recording.frames for recording in recordings] == AIST_LENGTHS
+        seconds = median_seconds(partial(tokenizer.tokenize, Corpus("", tuple(map(Take, recordings)))), 9)
+        yield f"cpu default, {fps} fps: {sum(AIST_LENGTHS) / seconds:,.0f} frames/s, {plain / seconds:.0f}x"
 
 
 def lexicons() -> Iterator[str]:

@@ -1,0 +1,22 @@
+"""Tokenizers saved by released versions. Never regenerate these: add a folder for each new format version."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import acton
+
+STORED = Path(__file__).with_name("stored")
+
+
+@pytest.mark.parametrize("model", sorted(STORED.glob("v*/*/")), ids=lambda path: f"{path.parent.name}-{path.name}")
+def test_a_stored_tokenizer_still_gives_its_tokens(model):
+    recording = acton.load(STORED / "generated_dance.npy", fps=30, layout="coco17", units="m", up="y")
+    found, expected = (
+        np.repeat(table["acton"], table["end"] - table["start"]).to_numpy()
+        for table in (acton.Tokenizer.load(model, "cpu").tokenize(recording), pd.read_csv(model.with_suffix(".csv")))
+    )
+    assert len(set(expected)) > 3
+    assert (found == expected).mean() >= 0.98  # another processor may round a near tie the other way
