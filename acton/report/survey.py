@@ -1,0 +1,122 @@
+"""What a lexicon finds in a corpus: the tables that the page and the figures draw."""
+
+import colorsys
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from acton.corpora.corpus import Corpus
+from acton.lexicon.transcript import segment_table
+from acton.settings import require
+from acton.tokenizer import Tokenizer
+
+EXAMPLES = 4
+MOST_BINS = 30
+GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+
+class Histogram(NamedTuple):
+    counts: list[int]
+    width: float
+    """Of each bin. The first starts at zero."""
+    open_ended: bool
+    """The last bin also holds all greater values."""
+    median: float
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    tokenizer: Tokenizer
+    corpus: Corpus
+    size: int
+    segments: pd.DataFrame
+    """The tokenizer's columns, with `seconds`, `take` (a place in the corpus) and `track` (a row of `tracks`)."""
+    tracks: pd.DataFrame
+    """A row for each person of each recording who has a segment: `take`, and `body`, their place in its positions."""
+
+    @classmethod
+    def of(cls, tokenizer: Tokenizer, corpus: Corpus, k: int | None = None) -> "Survey":
+        size = tokenizer.choose_size(k)
+        segments = segment_table(tokenizer.transcribe(take.recording, [size])[size] for take in corpus)
+        require(len(segments), f"{corpus.name}: no frame has a whole body.")
+        take = segments["name"].map({take.name: place for place, take in enumerate(corpus)}).to_numpy(int)
+        rates, first = np.array([(t.recording.fps, t.recording.source.first_person) for t in corpus])[take].T
+        segments = segments.assign(
+            take=take,
+            body=segments["person"] - first.astype(int),
+            seconds=(segments["end"] - segments["start"]) / rates,
+        )
+        segments["track"] = segments.groupby(["take", "body"]).ngroup()
+        return cls(tokenizer, corpus, size, segments, segments.groupby("track")[["take", "body"]].first())
+
+    def fact(self, name: str) -> pd.Series:
+        """Each segment's subject, group or label; NA where it is not known."""
+        return self.segments["take"].map({place: getattr(t, name) or None for place, t in enumerate(self.corpus)})
+
+    @cached_property
+    def actons(self) -> pd.DataFrame:
+        """A row for each of the K, all zeros for one that does not occur."""
+        by_acton = self.segments.assign(subject=self.fact("subject")).groupby("acton")
+        table = {
+            "instances": by_acton.size(),
+            "share": by_acton["seconds"].sum() / self.segments["seconds"].sum(),
+            "seconds": by_acton["seconds"].median(),
+            "performers": by_acton["subject"].nunique(),
+            "recordings": by_acton["take"].nunique(),
+        }
+        return pd.DataFrame(table).reindex(range(self.size), fill_value=0)
+
+    @cached_property
+    def histograms(self) -> dict[str, Histogram]:
+        frame = 1 / min(self.tokenizer.method.body.rate, *(take.recording.fps for take in self.corpus))
+        return {
+            "durations": histogram(self.segments["seconds"].to_numpy(), frame),
+            "instances": histogram(self.actons["instances"].to_numpy(), 1),
+        }
+
+    @cached_property
+    def examples(self) -> pd.DataFrame:
+        """Up to four segments of each acton: of different performers, then of different recordings, where it can.
+
+        Within that, those of at least the median duration come first, nearest the centroid first.
+        """
+        brief = self.segments["seconds"] < self.segments["acton"].map(self.actons["seconds"])
+        ranked = self.segments.assign(brief=brief, subject=self.fact("subject").fillna(""))
+        ranked = ranked.sort_values(["brief", "distance"], kind="stable")
+        for turn, owner in (("track_turn", "track"), ("subject_turn", "subject")):
+            ranked[turn] = ranked.groupby(["acton", owner]).cumcount()
+            ranked = ranked.sort_values(turn, kind="stable")
+        return ranked.groupby("acton").head(EXAMPLES).sort_values("acton", kind="stable")
+
+    @cached_property
+    def transitions(self) -> pd.DataFrame:
+        """source, target and count, commonest first. A pair never spans two people, or a gap in tracking."""
+        before, after = self.segments, self.segments[["track", "start", "acton"]].shift(-1)
+        touching = (before["track"] == after["track"]) & (before["end"] == after["start"])
+        pairs = pd.DataFrame({"source": before["acton"][touching], "target": after["acton"][touching].astype(int)})
+        return (
+            pairs.groupby(["source", "target"])
+            .size()
+            .sort_values(ascending=False, kind="stable")
+            .reset_index(name="count")
+        )
+
+
+def colour(acton: int) -> str:
+    """Depends on the id alone, so that it is the same in every page and figure. Neighbouring ids differ most."""
+    lightness, saturation = [(0.52, 0.68), (0.66, 0.70), (0.42, 0.56)][acton % 3]
+    channels = colorsys.hls_to_rgb((0.6 + acton * GOLDEN_RATIO) % 1, lightness, saturation)
+    return "#" + bytes(round(255 * channel) for channel in channels).hex()
+
+
+def histogram(values: np.ndarray, unit: float) -> Histogram:
+    """Bins are whole numbers of `unit` wide: otherwise values that are multiples of it would fill them unevenly."""
+    units = np.round(values / unit)
+    top = np.quantile(units, 0.99, method="higher")
+    width = np.ceil((top + 1) / MOST_BINS)
+    bins, last = units // width, top // width
+    counts = np.bincount(np.minimum(bins, last).astype(int))
+    return Histogram(counts.tolist(), float(width * unit), bool(bins.max() > last), float(np.median(values)))
