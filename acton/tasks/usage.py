@@ -31,6 +31,8 @@ class Usage:
     fdr: float
     smallest_p: float
     """The best that any acton could get with these performers."""
+    exclusive_p: float
+    """The best for an acton that one group alone uses. With many small groups, it is far above `smallest_p`."""
     left_out: int
     """Recordings without a performer or a group."""
 
@@ -56,10 +58,11 @@ class Usage:
             )
             return "\n".join(lines)
         lines.append(f"Actons that differ: {found} of {tested} in use, at a false-discovery rate of {self.fdr:g}.")
-        if (needed := math.ceil(self.smallest_p * tested / self.fdr)) > 1 and not found:
+        if (needed := math.ceil(self.exclusive_p * tested / self.fdr)) > 1 and not found:
             lines.append(
-                f"Too few performers to detect a single acton: the smallest possible p is about {self.smallest_p:.2g},"
-                f" so at least {needed} would have to differ at once. Add performers, or use a smaller lexicon."
+                "Too few performers to detect a single acton: one that only one group uses gets a p of about"
+                f" {self.exclusive_p:.2g} at best, so {needed} would have to differ at once."
+                " Add performers, or use a smaller lexicon."
             )
         return "\n".join(lines)
 
@@ -106,7 +109,8 @@ def compare_usage(
     ).reindex(by_group.index)
     differences["differs"] = differences["q"] <= fdr
     differences = differences.sort_values(["p", "effect_size"], ascending=[True, False]).reset_index()
-    return Usage(use, by_group, differences[list(DIFFERENCES)], by, fdr, test.smallest_p, len(corpus) - len(takes))
+    left_out = len(corpus) - len(takes)
+    return Usage(use, by_group, differences[list(DIFFERENCES)], by, fdr, test.smallest_p, test.exclusive_p, left_out)
 
 
 def _labelled_takes(corpus: Corpus, by: str) -> pd.DataFrame:

@@ -15,6 +15,8 @@ class GroupTest:
     p: np.ndarray
     smallest_p: float
     """What a perfect difference would get: the share of permutations that leave the same rows together."""
+    exclusive_p: float
+    """What a measurement would get that is 1 in a single group and 0 elsewhere, for the most favourable group."""
 
 
 def permutation_test(
@@ -33,7 +35,7 @@ def permutation_test(
         members = labels[:, None] == np.arange(len(sizes))[:, None]
         sums = (members.reshape(-1, len(groups)) @ columns).reshape(len(labels), len(sizes), -1)
         shares = np.einsum("pgc,pgc,g->pc", sums, sums, 1 / sizes)
-        return np.c_[shares[:, : -len(sizes)], shares[:, -len(sizes) :].mean(1) / sizes.mean()]
+        return np.c_[shares, shares[:, -len(sizes) :].mean(1) / sizes.mean()]
 
     observed = explained(groups[None])[0]
     as_large, block = np.ones(len(observed)), max(BLOCK_VALUES // (len(sizes) * max(columns.shape)), 1)
@@ -41,7 +43,8 @@ def permutation_test(
         labels = permuted(groups, strata, min(block, permutations - done), rng)
         as_large += (explained(labels) >= observed - TIE).sum(0)
     p = as_large / (permutations + 1)
-    return GroupTest(observed[:-1], p[:-1], float(p[-1]))
+    count = values.shape[1]
+    return GroupTest(observed[:count], p[:count], float(p[-1]), float(p[count:-1].min()))
 
 
 def strata_of(performers: np.ndarray) -> list[np.ndarray]:

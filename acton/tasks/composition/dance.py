@@ -1,0 +1,111 @@
+"""Composing a dance (Li et al. 2021, section 6.3), with place, heading and bone lengths kept across joins."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from acton.corpora.corpus import Corpus
+from acton.errors import blaming
+from acton.motion.recording import Recording
+from acton.settings import require
+from acton.tasks.composition.chains import draw_chain
+from acton.tasks.composition.joins import join
+from acton.tasks.composition.rig import Motion, Rig
+from acton.tasks.composition.stock import Stock
+from acton.tokenizer import Tokenizer
+from acton.writers.formats import write_motion
+
+CHAINS = ("random", "transitions")
+PARTS = ("name", "start", "end", "acton", "source", "source_person", "source_start", "source_end", "gap")
+USUAL_GAP_METRES = 0.12
+LONGEST_SECONDS, MOST_FRAMES = 7200, 500_000
+RATES = (5, 1000)
+NAME = "dance"
+
+
+@dataclass(frozen=True, eq=False)
+class Dance:
+    recording: Recording
+    parts: pd.DataFrame
+    """PARTS, with a row for each instance. Frames between one's `end` and the next `start` are a join."""
+
+    def save(self, path: str | Path) -> None:
+        """As .npy, .bvh, .gif or .mp4."""
+        write_motion(self.recording, path)
+
+
+def compose(
+    tokenizer: Tokenizer,
+    corpus: Corpus,
+    seconds: float | None = None,
+    k: int | None = None,
+    *,
+    actons: Sequence[int] | None = None,
+    chain: str = "random",
+    gap: float = USUAL_GAP_METRES,
+    fps: float | None = None,
+    core: bool = False,
+    seed: int = 0,
+) -> Dance:
+    """Chains instances from all of `corpus`. Given `actons` are danced once, or repeated to fill `seconds`.
+
+    `gap` is the greatest distance between the poses on either side of a join, as the root mean square over joints
+    in metres; where no instance is that near, the nearest is taken. `fps` defaults to the corpus's commonest.
+    """
+    size, chain, wanted = tokenizer.choose_size(k), chain.lower(), [] if actons is None else list(actons)
+    require(len(corpus), f"{corpus.name}: it has no recordings.")
+    recordings = [take.recording for take in corpus]
+    fps = Counter(recording.fps for recording in recordings).most_common(1)[0][0] if fps is None else fps
+    require(RATES[0] <= fps <= RATES[1], f"fps={fps:g}: a dance has {RATES[0]} to {RATES[1]} frames a second.")
+    longest = min(LONGEST_SECONDS, MOST_FRAMES / fps)
+    require(seconds is not None or wanted, "say how many seconds to compose, or which actons.")
+    require(seconds is None or 0 < seconds <= longest, f"seconds={seconds}: expected above 0 and up to {longest:.0f}.")
+    require(chain in CHAINS, f"chain={chain}: expected {' or '.join(CHAINS)}.")
+    require(chain == "random" or not wanted, "actons are either given or drawn from transitions; choose one.")
+    require(gap >= 0, f"gap={gap:g}: it is a distance in metres, and not negative.")
+    require(seed >= 0, f"seed={seed}: it must not be negative.")
+    for acton in wanted:
+        require(acton in range(size), f"acton {acton}: this lexicon has 0 to {size - 1}.")
+
+    segments, rng = tokenizer.tokenize(corpus, size), np.random.default_rng(seed)
+    with blaming(corpus.name):
+        require(len(segments), "no frame has a whole body.")
+        stock = Stock.of(corpus, segments, size, Rig.fitting(recordings, core), fps, rng)
+        absent = sorted(set(wanted) - set(stock.instances["acton"]))
+        require(not absent, f"it has no instance to dance of acton {', '.join(map(str, absent))}.")
+        links = draw_chain(stock, wanted, chain == "transitions", gap, rng)
+        if seconds is not None:
+            return _danced(stock, links, max(round(seconds * fps), 1))
+        dance = _danced(stock, islice(links, len(wanted)), int(longest * fps) + 1)
+    require(dance.recording.frames <= longest * fps, f"these actons last over {longest:.0f} s; give fewer.")
+    return dance
+
+
+def _danced(stock: Stock, links: Iterator[tuple[int, float]], most_frames: int) -> Dance:
+    firsts, stops = stock.instances["first"].to_numpy(), stock.instances["stop"].to_numpy()
+    pieces, rows, frames, facing = [], [], 0, 0.0
+    last: Motion | None = None
+    for instance, gap in links:
+        opening, closing = stock.headings[instance]
+        motion = stock.motion.at(slice(firsts[instance], stops[instance]))
+        motion = motion.placed(facing - opening, np.zeros(stock.rig.dims))
+        if last is not None:
+            bridge, motion = join(last, motion, stock)
+            pieces.append(stock.rig.poses(bridge).astype(np.float32))
+            frames += len(bridge.root)
+        pieces.append(stock.rig.poses(motion).astype(np.float32))
+        rows.append((instance, frames, min(frames + len(motion.root), most_frames), round(gap, 4)))
+        last, facing, frames = motion, facing + closing - opening, frames + len(motion.root)
+        if frames >= most_frames:
+            break
+    parts = pd.DataFrame(rows, columns=["instance", "start", "end", "gap"]).query("start < end")
+    sources = stock.instances.iloc[parts["instance"]].set_index(parts.index)
+    parts = parts.assign(name=NAME, acton=sources["acton"], source=sources["name"])
+    parts = parts.join(sources[["person", "start", "end"]].add_prefix("source_"))
+    positions = np.concatenate(pieces)[None, :most_frames]
+    return Dance(Recording(NAME, positions, stock.rig.skeleton, float(stock.fps)), parts[list(PARTS)])

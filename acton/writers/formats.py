@@ -1,0 +1,40 @@
+"""Motion, in the format that a file's suffix names."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from acton.errors import ActonError, blaming
+from acton.files import replacing
+from acton.motion.recording import Recording
+from acton.writers.animation import find_ffmpeg, write_gif, write_mp4
+from acton.writers.bvh import write_bvh
+
+
+def write_motion(recording: Recording, path: str | Path) -> None:
+    """The first person, as .npy of shape (frames, joints, dims) in metres, .bvh, .gif or .mp4."""
+    check_format(path := Path(path))
+    with replacing(path) as draft, blaming(path):
+        WRITERS[path.suffix.lower()](recording, draft)
+
+
+def check_format(path: Path) -> None:
+    with blaming(path):
+        if path.suffix.lower() not in WRITERS:
+            raise ActonError(f"the name's ending chooses the format, and must be one of {', '.join(WRITERS)}.")
+        if path.suffix.lower() == ".mp4":
+            find_ffmpeg()
+
+
+def _write_array(recording: Recording, path: Path) -> None:
+    with path.open("wb") as file:
+        np.save(file, recording.positions[0])
+
+
+WRITERS: dict[str, Callable[[Recording, Path], None]] = {
+    ".npy": _write_array,
+    ".bvh": write_bvh,
+    ".gif": write_gif,
+    ".mp4": write_mp4,
+}
