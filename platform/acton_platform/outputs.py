@@ -1,9 +1,11 @@
 """Where `acton tokenize` writes, checked before any work is done."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from acton.corpora.batch import Batch
 from acton.corpora.listing import INDEX_CSV
+from acton.errors import blaming
 from acton.exports import ELAN, FEATURES, NAME, holds_segments, paths_by_name
 from acton.settings import require
 
@@ -38,3 +40,16 @@ def plan_outputs(out: Path, batch: Batch, model: Path, overwrite: bool) -> dict[
                 f"{target}: it exists, and may hold more than tokens; choose another name, or add --overwrite.",
             )
     return own
+
+
+def check_table(out: Path, columns: Sequence[str], overwrite: bool) -> None:
+    """One CSV file, which unasked replaces only a table with the same columns."""
+    require(out.suffix.lower() == ".csv" and NAME not in str(out), f"{out}: --out names one .csv file.")
+    with blaming(out):
+        if out.is_file() and not overwrite:
+            with out.open("rb") as file:
+                header = file.readline(4096).strip()
+            require(
+                header in (b"", ",".join(columns).encode()),
+                "it exists, and holds another table; choose another name, or add --overwrite.",
+            )

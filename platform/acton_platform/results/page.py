@@ -7,18 +7,26 @@ import pandas as pd
 
 from acton_platform.results.correlations import correlation_table
 from acton_platform.results.tables import escaped, metric_table, summarised
+from acton_platform.results.task_results import task_tables
 from acton_platform.sweep.config import TableConfig
 from acton_platform.sweep.plan import Planner, Trial
 from acton_platform.sweep.search_space import SearchConfig, described
 from acton_platform.tracking.outcomes import Outcome
 
 
-def tables_page(planner: Planner, outcomes: Mapping[Trial, Outcome], results: pd.DataFrame) -> str:
-    config, summary = planner.sweep.config, summarised(results)
+def tables_page(
+    planner: Planner, outcomes: Mapping[Trial, Outcome], results: pd.DataFrame, curves: pd.DataFrame
+) -> str:
+    at_one_k = results.dropna(subset="k")
+    at_one_k = at_one_k.assign(
+        metric=[f"{metric}@{k}" for metric, k in zip(at_one_k["metric"], at_one_k["k"], strict=True)]
+    )
+    config, summary = planner.sweep.config, summarised(pd.concat([results, at_one_k]))
     failures = {trial: outcome.note for trial, outcome in outcomes.items() if not outcome.settled}
     failed = defaultdict(list)
     for trial in failures:
-        failed[trial.variant].append(trial.recipe.seed)
+        if trial.recipe.seed not in failed[trial.variant]:
+            failed[trial.variant].append(trial.recipe.seed)
     parts = [f"# {escaped(planner.title)}\n", f"{_how_scored(planner, list(outcomes))}\n"]
 
     bases = {trial.variant: trial.base for trial in outcomes if trial.sample is None}
@@ -35,6 +43,8 @@ def tables_page(planner: Planner, outcomes: Mapping[Trial, Outcome], results: pd
         }
         if headings:
             parts.append(metric_table(table.title or name, headings, table.metrics, summary, failed).markdown())
+    named = {variant: heading for table in tables.values() for variant, heading in table.rows.items()}
+    parts += [table.markdown() for table in task_tables(results, curves, named)]
 
     if search := config.search:
         headings = _ranked_samples(search, outcomes, summary)
@@ -51,7 +61,9 @@ def _how_scored(planner: Planner, trials: list[Trial]) -> str:
     sizes = sorted({size for trial in trials for size in trial.recipe.lexicon.sizes})
     over_k = ", ".join(map(str, sizes)) if len(sizes) < 6 else f"{sizes[0]} to {sizes[-1]}"
     over_seeds = f"seed {seeds[0]}" if len(seeds) == 1 else f"mean ± deviation of {len(seeds)} seeds"
-    return f"Means over K = {over_k}; {over_seeds}; {planner.split(trials[0].validation_turn).description}."
+    tasks = dict.fromkeys(trial.split_task for trial in trials)
+    splits = "; ".join(planner.split(trials[0].validation_turn, task).description for task in tasks)
+    return f"Means over K = {over_k}; {over_seeds}; {splits}."
 
 
 def _ranked_samples(search: SearchConfig, outcomes: Mapping[Trial, Outcome], summary: pd.DataFrame) -> dict[str, str]:

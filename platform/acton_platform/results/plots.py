@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Container
 
 import pandas as pd
 from matplotlib import colormaps, rc_context
@@ -22,18 +23,24 @@ MOST_NAMED = 20
 
 
 def against_k(results: pd.DataFrame, metric: str, title: str) -> Figure:
-    """A line per variant: the mean over seeds, in a band of one deviation if there are few enough to name."""
+    points = curves(results[results["metric"] == metric]).reset_index().rename(columns={"k": "x"})
+    return line_plot(points, "K", AXIS_LABELS.get(metric, metric), title)
+
+
+def line_plot(points: pd.DataFrame, across: str, up: str, title: str, baselines: Container[str] = ()) -> Figure:
+    """A line per variant, from rows of x, mean and deviation; in a band of one deviation if there are few to name."""
     figure = Figure(figsize=(8, 4.5))
     figure.subplots_adjust(left=0.09, right=0.72, bottom=0.11, top=0.92)
-    axes = figure.add_subplot(xlabel="K", ylabel=AXIS_LABELS.get(metric, metric))
+    axes = figure.add_subplot(xlabel=across, ylabel=up)
     axes.set_title(title, loc="left", parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    points = curves(results[results["metric"] == metric]).fillna(0).reset_index()
     named, lines = points["variant"].nunique() <= MOST_NAMED, {}
     for index, (variant, curve) in enumerate(points.groupby("variant", sort=False)):
-        sizes, mean, deviation = curve.sort_values("k")[["k", "mean", "deviation"]].to_numpy(float).T
+        sizes, mean, deviation = curve.sort_values("x")[["x", "mean", "deviation"]].fillna(0).to_numpy(float).T
         colour, style = colormaps["tab10"](index % 10), ".-" if index % 20 < 10 else ".--"
+        if variant in baselines:
+            colour, style = (0.0, 0.0, 0.0, 1.0), "--"
         (lines[variant],) = axes.plot(sizes, mean, style if named else "-", color=colour, lw=1.5 if named else 0.5)
         if named and deviation.any():
             axes.fill_between(sizes, mean - deviation, mean + deviation, color=colour, alpha=0.15)

@@ -2,11 +2,12 @@
 
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from acton.errors import blaming
 from acton.files import replacing, write_text
@@ -14,27 +15,36 @@ from acton.spreadsheets import to_csv
 from acton_platform.results.page import tables_page
 from acton_platform.results.plots import against_k
 from acton_platform.results.tables import summarised
+from acton_platform.results.task_results import curve_plot, genre_plot, read_curves
 from acton_platform.sweep.plan import Planner, Trial
 from acton_platform.tracking.ledger import Record
 from acton_platform.tracking.outcomes import Outcome
-from acton_platform.tracking.scores import read_scores
+from acton_platform.tracking.scores import CURVE_FILE, DETECTION, read_scores
 from acton_platform.tracking.store import SQLITE, is_server
 
 LONGEST_TAG = 8000
+GENRE_METRICS = ("genre_", "skeleton_")
 
 
 def publish(planner: Planner, outcomes: Mapping[Trial, Outcome], parent: Record, out: Path | None) -> bool:
     """Whether every trial has finished, or was stopped early on purpose."""
-    rows, listed = [], []
+    rows, listed, detected = [], [], []
     for trial, outcome in outcomes.items():
         if outcome.record:
             listed.append({"variant": trial.variant, "seed": trial.recipe.seed, "run": outcome.record.id})
         if outcome.record and outcome.state == "finished":
             for metric, by_size in read_scores(outcome.record).items():
-                rows += [(trial.variant, trial.recipe.seed, k or None, metric, value) for k, value in by_size.items()]
+                # A task's own split gives its own metrics; the variant's others come from the usual split.
+                if not trial.split_task or trial.sample is not None or metric.startswith(GENRE_METRICS):
+                    rows += [
+                        (trial.variant, trial.recipe.seed, k or None, metric, value) for k, value in by_size.items()
+                    ]
+            if DETECTION in trial.tasks.tasks:
+                detected.append((trial.variant, trial.recipe.seed, outcome.record))
     results = pd.DataFrame(rows, columns=["variant", "seed", "k", "metric", "value"])
     results = results.astype({"k": "Int64", "value": float})
-    page = tables_page(planner, outcomes, results)
+    curves = read_curves(detected)
+    page = tables_page(planner, outcomes, results, curves)
 
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -42,8 +52,10 @@ def publish(planner: Planner, outcomes: Mapping[Trial, Outcome], parent: Record,
         write_text(folder / "tables.csv", to_csv(summarised(results).reset_index()))
         write_text(folder / "results.csv", to_csv(results))
         write_text(folder / "trials.json", json.dumps(listed, indent=1))
-        for metric in results.dropna(subset="k")["metric"].unique():
-            against_k(results, metric, planner.title).savefig(folder / f"{metric}_against_k.png", dpi=110)
+        if detected:
+            write_text(folder / CURVE_FILE, to_csv(curves))
+        for file, figure in _plots(results, curves, planner.title):
+            figure.savefig(folder / file, dpi=110)
         parent.upload(folder)
         if out:
             copy_results(folder, out)
@@ -53,10 +65,21 @@ def publish(planner: Planner, outcomes: Mapping[Trial, Outcome], parent: Record,
     return all(outcome.settled for outcome in outcomes.values())
 
 
+def _plots(results: pd.DataFrame, curves: pd.DataFrame, title: str) -> Iterator[tuple[str, Figure]]:
+    for metric in results.dropna(subset="k")["metric"].unique():
+        if metric == "genre_accuracy":
+            yield f"{metric}_against_k.png", genre_plot(results, title)
+        elif not metric.startswith(GENRE_METRICS):
+            yield f"{metric}_against_k.png", against_k(results, metric, title)
+    for detector in curves["detector"].unique():
+        yield f"{detector}_against_labelled.png", curve_plot(curves, detector, title)
+
+
 def copy_results(folder: Path, out: Path) -> None:
-    for stale in out.glob("*_against_k.png"):  # of a metric that these results lack
-        if not (folder / stale.name).exists():
-            stale.unlink()
+    for pattern in ("*_against_k.png", "*_against_labelled.png", CURVE_FILE):
+        for stale in out.glob(pattern):  # of a metric that these results lack
+            if not (folder / stale.name).exists():
+                stale.unlink()
     for path in folder.iterdir():
         with replacing(out / path.name) as draft, blaming(out):
             shutil.copyfile(path, draft)

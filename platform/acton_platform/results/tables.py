@@ -95,7 +95,7 @@ def curves(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def decimals(metric: str) -> int:
-    return DECIMALS.get(metric, 3)
+    return DECIMALS.get(metric.partition("@")[0], 3)
 
 
 def formatted(metric: str, mean: float, deviation: float) -> str:

@@ -16,7 +16,7 @@ SHIPPED = next(
     (path for path in (_PACKAGE / "shipped_sweeps", _PACKAGE.parents[1] / "sweeps") if path.is_dir()), _PACKAGE
 )
 """Inside an installed wheel, or beside the sources of a checkout."""
-SHAREABLE = {setting.name for setting in fields(Recipe)} - {"size", "seed"} | {"score"}
+SHAREABLE = {setting.name for setting in fields(Recipe)} - {"size", "seed"} | {"score", "tasks", "genre", "detection"}
 """Keys that a variant may have. At the top of a sweep, they go to every variant."""
 
 
@@ -26,6 +26,7 @@ class TableConfig:
     rows: dict[str, str] = field(default_factory=dict)
     """variant -> the row's heading. Default: every variant."""
     metrics: list[str] = field(default_factory=lambda: ["tau", "nmi", "f2"])
+    """Means over K; nmi@100 is the value at one K."""
 
 
 @dataclass(kw_only=True)
@@ -38,15 +39,17 @@ class SweepConfig:
     """validation scores a third of the training performers: another third for each of three consecutive seeds.
     Default: validation for a search, otherwise test."""
     variants: dict[str, Any] = field(default_factory=dict)
-    """name -> the settings of `acton fit`, and `score`, `needs`, `grid`."""
+    """name -> the settings of `acton fit`, and `score`, `tasks`, `genre`, `detection`, `needs`, `grid`."""
     search: SearchConfig | None = None
     only: list[str] = field(default_factory=list)
     """Run just these variants."""
     tables: dict[str, TableConfig] = field(default_factory=dict)
+    report: bool | None = None
+    """Log an HTML report of each trial's best lexicon. Default: yes, except at size=tiny."""
     cpus: int = 1
     """Per trial."""
     gpus: float | None = None
-    """Per trial that learns; a fraction shares a card. Default: 1 where there is one."""
+    """Per trial that trains a network; a fraction shares a card. Default: 1 where there is one."""
     checkpoint_seconds: float = 60.0
     out: str | None = None
     """Default: results/NAME."""

@@ -99,7 +99,7 @@ def _run_trials(schedule: Schedule, session: RaySession, planner: Planner, paren
     shared_tags = _provenance(planner) | {tags.PARENT: parent.id}
 
     def assign(trial: Trial) -> Assignment:
-        split = planner.split(trial.validation_turn)
+        split = planner.split(trial.validation_turn, trial.split_task)
         own_tags = {tags.TRIAL: trial.key, tags.VARIANT: trial.variant, tags.CODE: trial.code}
         own_tags |= {tags.SPLIT: digest(split.names()), tags.SPLIT_NAME: split.description}
         return Assignment(
@@ -109,7 +109,7 @@ def _run_trials(schedule: Schedule, session: RaySession, planner: Planner, paren
             planner.sweep.method_folders,
             config.checkpoint_seconds,
             config.cpus,
-            gpus if trial.learns else 0,
+            gpus if trial.takes_gpu else 0,
             config.search if trial.stopping_key else None,
         )
 

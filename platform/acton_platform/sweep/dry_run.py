@@ -25,8 +25,9 @@ def describe_plan(planner: Planner, trials: Sequence[Trial], gpus: float) -> str
             continue
         has_encoder = trial.train.key in trained or (ledger and ledger.find({tags.done("train"): trial.train.key}))
         work = "score" if has_encoder or not trial.learns else f"train {trial.recipe.train.steps} steps, score"
+        work += "".join(f", {stage.kind}" for stage in trial.later)
         start = "resume" if outcome and outcome.record else "new"
-        rows.append([trial.name, f"{start}: {work}", str(config.cpus), f"{gpus if trial.learns else 0:g}"])
+        rows.append([trial.name, f"{start}: {work}", str(config.cpus), f"{gpus if trial.takes_gpu else 0:g}"])
         trained.add(trial.train.key)
         to_run += 1
     table = Table(planner.title, ["trial", "state", "cpus", "gpus"], rows)

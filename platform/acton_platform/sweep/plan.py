@@ -7,7 +7,7 @@ from itertools import product
 
 from acton.corpora.corpus import Corpus
 from acton.errors import ActonError, blaming
-from acton.evaluation.protocols import VALIDATION_FOLDS, Split, split_corpus
+from acton.evaluation.protocols import TASK_PROTOCOLS, VALIDATION_FOLDS, Split, split_corpus
 from acton.evaluation.scoring import ScoreConfig
 from acton.methods.base import LearnedMethod
 from acton.methods.registry import find_method
@@ -18,6 +18,8 @@ from acton.settings import Settings, flattened, merged, nested, require, typed
 from acton_platform.sweep.config import Sweep, look_for_methods_in
 from acton_platform.sweep.search_space import described
 from acton_platform.sweep.stages import Stage, digest, lexicon_stage, score_stage, train_stage
+from acton_platform.sweep.tasks import REPORT, TASK_KEYS, TasksConfig, report_stage
+from acton_platform.tracking.scores import GENRE
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,11 @@ class Trial:
     train: Stage
     lexicons: Stage
     scores: Stage
+    tasks: TasksConfig
+    later: tuple[Stage, ...]
+    """Tasks, then the report."""
+    split_task: str
+    """The task that this trial is for, where the protocol gives that task its own split and encoder."""
     sample: Settings | None = None
     """What a search drew."""
     stopping_key: str | None = None
@@ -43,21 +50,30 @@ class Trial:
 
     @property
     def key(self) -> str:
-        return self.scores.key
+        return digest([stage.key for stage in (self.scores, *self.later)]) if self.later else self.scores.key
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        return self.train, self.lexicons, self.scores, *self.later
+
+    @property
+    def takes_gpu(self) -> bool:
+        return self.learns or GENRE in self.tasks.tasks
 
     @property
     def name(self) -> str:
-        return f"{self.variant} seed {self.recipe.seed}"
+        return f"{self.variant} seed {self.recipe.seed}" + (f" ({self.split_task} split)" if self.split_task else "")
 
     @property
     def code(self) -> str:
         """Equal across seeds, and different wherever the logged settings alone don't tell two trials apart."""
         needed = [(trial.code, trial.settings | {"seed": None}) for trial in self.needs.values()]
-        return digest([stage.code for stage in (self.train, self.lexicons, self.scores)], needed)
+        return digest([stage.code for stage in self.stages if stage.kind != REPORT], needed)
 
     @property
     def settings(self) -> Settings:
         settings = self.recipe.as_settings() | {"score": asdict(self.score)}
+        settings |= {task: asdict(getattr(self.tasks, task)) for task in self.tasks.tasks}
         if not self.learns:
             del settings["train"]
         return settings | {"needs": {role: trial.variant for role, trial in self.needs.items()}}
@@ -68,9 +84,9 @@ class Planner:
         look_for_methods_in(sweep.method_folders)
         self.sweep, self.corpus, self.size = sweep, corpus, size
         self.data = corpus.fingerprint
-        self.split = cache(lambda turn: split_corpus(corpus, turn))
+        self.split = cache(lambda turn, task="": split_corpus(corpus, turn, task))
         self._frames = cache(_tracked_frames)
-        self._planned: dict[tuple[str, int], Trial] = {}
+        self._planned: dict[tuple[str, int, str], Trial] = {}
 
     @property
     def title(self) -> str:
@@ -84,10 +100,13 @@ class Planner:
         for name in config.only or config.variants:
             for point in self._grid(name):
                 for seed in config.seeds:
-                    self._plan(f"{name} [{described(point)}]" if point else name, name, point, seed)
+                    variant = f"{name} [{described(point)}]" if point else name
+                    self._plan(variant, name, point, seed, "")
+                    for task in self._tasks_with_own_split(name, point):
+                        self._plan(variant, name, point, seed, task)
         if search:
             for corner in search.corners():
-                self._trial(search.variant, search.variant, corner, config.seeds[0], ())
+                self._trial(search.variant, search.variant, corner, config.seeds[0], "", ())
             for number in range(search.samples if search.sampler == "random" else 0):
                 self.sample_trials(number, search.draw(number))
         return list(self._planned.values())
@@ -96,11 +115,13 @@ class Planner:
         search = self.sweep.config.search
         assert search
         name, trials = f"{search.variant} #{number + 1}", []
+        apart = self._tasks_with_own_split(search.variant, sample)
+        task = next((task for task in apart if search.metric.startswith(f"{task}_")), "")
         for seed in self.sweep.config.seeds:
-            trial = self._trial(name, search.variant, sample, seed, ())
+            trial = self._trial(name, search.variant, sample, seed, task, ())
             stopping_key = digest(asdict(search.asha), search.metric, search.mode) if search.asha else None
             trials.append(replace(trial, sample=sample, stopping_key=stopping_key if trial.learns else None))
-            self._planned[name, seed] = trials[-1]
+            self._planned[name, seed, task] = trials[-1]
         return trials
 
     def sweep_key(self, trials: Sequence[Trial]) -> str:
@@ -116,12 +137,18 @@ class Planner:
                 require(isinstance(values, list) and values, f"grid.{key}: expected a list of values.")
         return [dict(zip(axes, point, strict=True)) for point in product(*axes.values())]
 
-    def _plan(self, name: str, base: str, changes: Settings, seed: int, waiting: tuple[str, ...] = ()) -> Trial:
-        if (name, seed) not in self._planned:
-            self._planned[name, seed] = self._trial(name, base, changes, seed, waiting)
-        return self._planned[name, seed]
+    def _tasks_with_own_split(self, base: str, changes: Settings) -> list[str]:
+        tasks = merged(self.sweep.shared, self.sweep.config.variants[base], changes).get("tasks", [])
+        return [task for protocol, task in TASK_PROTOCOLS if protocol == self.corpus.protocol and task in tasks]
 
-    def _trial(self, name: str, base: str, changes: Settings, seed: int, waiting: tuple[str, ...]) -> Trial:
+    def _plan(
+        self, name: str, base: str, changes: Settings, seed: int, task: str, waiting: tuple[str, ...] = ()
+    ) -> Trial:
+        if (name, seed, task) not in self._planned:
+            self._planned[name, seed, task] = self._trial(name, base, changes, seed, task, waiting)
+        return self._planned[name, seed, task]
+
+    def _trial(self, name: str, base: str, changes: Settings, seed: int, task: str, waiting: tuple[str, ...]) -> Trial:
         config, where = self.sweep.config, f"sweep {self.sweep.name}, variant {name}"
         own = merged(nested(config.variants[base]), nested(changes))
         with blaming(where):
@@ -130,19 +157,28 @@ class Planner:
             for other in wanted.values():
                 require(other in config.variants and self._grid(other) == [{}], f"needs: no single variant is {other}.")
                 require(other not in (*waiting, base), f"needs: {other} waits for itself.")
-        needs = {role: self._plan(other, other, {}, seed, (*waiting, base)) for role, other in wanted.items()}
+        needs = {role: self._plan(other, other, {}, seed, task, (*waiting, base)) for role, other in wanted.items()}
         with blaming(where):
             settings = merged({"size": self.size, "seed": seed}, self._shared_with(own), own)
             score = typed(ScoreConfig, _section(settings, "score"), "score.")
-            recipe = Recipe.resolve({key: settings[key] for key in settings if key not in ("score", "needs", "grid")})
+            others = ("score", "needs", "grid", *TASK_KEYS)
+            recipe = Recipe.resolve({key: settings[key] for key in settings if key not in others})
+            tasks = TasksConfig.resolve(settings, recipe)
+            apart = self._tasks_with_own_split(base, changes)
+            tasks.tasks = [one for one in tasks.tasks if (one == task if task else one not in apart)]
             turn = seed % VALIDATION_FOLDS if config.split == "validation" else None
-            split = self.split(turn)
+            split = self.split(turn, task)
             self._check_against_data(recipe, split)
         train = train_stage(recipe, split, {role: trial.train for role, trial in needs.items()})
         lexicons = lexicon_stage(recipe, split, train)
         learns = issubclass(recipe.method_class, LearnedMethod)
         scores = score_stage(score, split, self.data, lexicons)
-        return Trial(name, base, recipe, score, turn, needs, learns, train, lexicons, scores)
+        with blaming(where):
+            later = tasks.stages(recipe, self.corpus, split, scores.data, lexicons)
+        if (recipe.size != "tiny" if config.report is None else config.report) and not task:
+            later.append(report_stage(self.data, scores))
+        stages = train, lexicons, scores
+        return Trial(name, base, recipe, score, turn, needs, learns, *stages, tasks, tuple(later), task)
 
     def _shared_with(self, own: Settings) -> Settings:
         """A shared `model.` setting goes to the methods that have it."""

@@ -66,14 +66,14 @@ class Schedule:
 
     def _claim(self, trial: Trial) -> bool:
         self.claimed[trial] = []
-        for stage in (trial.train, trial.lexicons, trial.scores):
-            lock = FileLock(self._lock_folder / stage.key)
+        for key, kind in ({stage.key: stage.kind for stage in trial.stages} | {trial.key: ""}).items():
+            lock = FileLock(self._lock_folder / key)
             try:
                 lock.acquire(blocking=False)
             except Timeout:
                 self.release(trial)
                 return False
-            if stage is not trial.scores and self.ledger.find({tags.done(stage.kind): stage.key}):
+            if kind and self.ledger.find({tags.done(kind): key}):
                 lock.release()
             else:
                 self.claimed[trial].append(lock)

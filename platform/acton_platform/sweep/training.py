@@ -1,7 +1,7 @@
 """Training within a trial: the loss curve and resumable checkpoints go to its MLflow run."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from acton.errors import ActonError
@@ -22,15 +22,20 @@ class RecordedTraining:
         self._logged_step = 0
         self._saved_at = time.monotonic()
 
-    def resume(self) -> None:
+    def resume(self, others: Sequence[Record] = ()) -> None:
+        """`others` began the same training, for trials that differ only in later stages."""
         self._logged_step = max(self.record.history("loss"), default=0)
-        folder = self.record.download(RESUME, self.scratch / "found")
-        for slot in (0, 1):
-            try:
-                if folder and load_checkpoint(self.trainer, folder / f"{slot}.safetensors"):
+        for holder in (self.record, *others):
+            folder, step = holder.download(RESUME, self.scratch / "found" / holder.id), self.trainer.step
+            for slot in (0, 1):
+                try:
+                    loaded = folder and load_checkpoint(self.trainer, folder / f"{slot}.safetensors")
+                except ActonError:
+                    continue  # missing or damaged
+                if loaded and holder is self.record:
                     self._slot = 1 - slot
-            except ActonError:
-                continue  # missing or damaged
+            if holder is not self.record and self.trainer.step > step:
+                self._log({at: loss for at, loss in holder.history("loss").items() if at <= self.trainer.step})
         if self.trainer.step:
             self.record.log({"acton.resumed_from_step": str(self.trainer.step)})
 

@@ -1,9 +1,9 @@
-"""One trial's stages, from training to scores, into its MLflow run."""
+"""One trial's stages, from training to its report, into its MLflow run."""
 
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean
 
@@ -25,12 +25,16 @@ from acton.training.checkpoint import load_weights, save_weights
 from acton_platform.sweep.plan import Trial
 from acton_platform.sweep.search_space import SearchConfig
 from acton_platform.sweep.stage_cache import fetch_stage, store_stage
+from acton_platform.sweep.stages import Stage
+from acton_platform.sweep.task_runs import TaskRunner
 from acton_platform.sweep.training import RecordedTraining
+from acton_platform.tracking import tags
 from acton_platform.tracking.ledger import Record
-from acton_platform.tracking.scores import log_scores
+from acton_platform.tracking.scores import FILE, Scores, load_scores, log_scores
 
 WEIGHTS = "checkpoint/weights.safetensors"
 TOKENIZER = "tokenizer"
+Tokenizers = tuple[Tokenizer, dict[Fold, Tokenizer]]
 
 
 @dataclass
@@ -47,10 +51,14 @@ class TrialRun:
 
     @cached_property
     def split(self) -> Split:
-        return split_corpus(self.corpus, self.trial.validation_turn)
+        return split_corpus(self.corpus, self.trial.validation_turn, self.trial.split_task)
 
     def run(self) -> None:
-        self._score(self._tokenizers(self._method()))
+        whole, by_fold = self._tokenizers(self._method())
+        scores = self._scored(self.trial.scores, "", partial(self._score, by_fold))
+        runner = TaskRunner(self.trial.tasks, whole, self.corpus, self.split.folds[0], scores)
+        for stage in self.trial.later:
+            self._scored(stage, stage.kind, partial(runner.run, stage.kind))
 
     def _method(self) -> Method:
         folder = self.scratch / "train"
@@ -75,7 +83,9 @@ class TrialRun:
         def on_progress(share: float) -> None:
             self.report({"progress": share})
 
-        training.resume()
+        begun = {tags.TRAINING: self.trial.train.key}
+        training.resume([other for other in self.record.ledger.find(begun) if other.id != self.record.id])
+        self.record.log(begun)
         search = self.search
         for step, budget in (
             search.asha.budgets(self.trial.recipe.train.steps).items() if search and search.asha else ()
@@ -113,7 +123,7 @@ class TrialRun:
 
         return fetch_stage(self.record.ledger, trial.train, [WEIGHTS], folder, read)
 
-    def _tokenizers(self, method: Method) -> dict[Fold, Tokenizer]:
+    def _tokenizers(self, method: Method) -> Tokenizers:
         """The run's tokenizer has lexicons of the encoder's own training motion. Other folds' are stored beside it."""
         recipe, folder = self.trial.recipe, self.scratch / "lexicons"
         files = {
@@ -121,9 +131,9 @@ class TrialRun:
             for fold in self.split.folds
         }
 
-        def read(folder: Path) -> dict[Fold, Tokenizer]:
+        def read(folder: Path) -> Tokenizers:
             whole = replace(Tokenizer.load(folder / TOKENIZER, "cpu"), recipe=recipe, method=method, device=self.device)
-            return {fold: replace(whole, lexicons=read_lexicons(folder / file)) for fold, file in files.items()}
+            return whole, {fold: replace(whole, lexicons=read_lexicons(folder / file)) for fold, file in files.items()}
 
         artifacts = list({TOKENIZER, *(file.partition("/")[0] for file in files.values())})
         if found := fetch_stage(self.record.ledger, self.trial.lexicons, artifacts, folder, read):
@@ -139,19 +149,31 @@ class TrialRun:
                 tokenizers[fold] = Tokenizer.from_method(recipe, method, _recordings(fold.train), self.device)
                 write_lexicons(folder / file, tokenizers[fold].lexicons)
         store_stage(self.record, self.trial.lexicons, folder)
-        return tokenizers
+        return whole, tokenizers
 
-    def _score(self, tokenizers: dict[Fold, Tokenizer]) -> None:
-        folder, by_fold = self.scratch / "scores", {}
+    def _scored(self, stage: Stage, subfolder: str, compute: Callable[[Path], Scores]) -> Scores:
+        """A stage whose result is scores and files. Those of the first such stage lie at the top of the run."""
+        folder = self.scratch / stage.kind
+        artifacts = [subfolder] if subfolder else [FILE, "tokens", "split.json"]
+        found = fetch_stage(self.record.ledger, stage, artifacts, folder, lambda at: load_scores(at / subfolder / FILE))
+        if found and found[1].id == self.record.id:
+            return found[0]
+        scores = found[0] if found else compute(folder / subfolder)
+        if not subfolder:
+            write_text(folder / "config.json", json.dumps(self.trial.settings, indent=1))
+        log_scores(self.record, scores, folder / subfolder)
+        store_stage(self.record, stage, folder)
+        return scores
+
+    def _score(self, tokenizers: dict[Fold, Tokenizer], folder: Path) -> Scores:
+        by_fold = {}
         for fold, tokenizer in tokenizers.items():
             by_fold[fold], transcripts = score_fold(tokenizer, fold, self.trial.score)
             tokens = folder / "tokens" / (fold.name if len(tokenizers) > 1 else "")
             for size, of_size in transcripts.items():
                 write_text(tokens / f"k{size:03}.csv", to_csv(segment_table(of_size)))
         write_text(folder / "split.json", json.dumps(self.split.names(), indent=1))
-        write_text(folder / "config.json", json.dumps(self.trial.settings, indent=1))
-        log_scores(self.record, mean_over_folds(by_fold), folder)
-        store_stage(self.record, self.trial.scores, folder)
+        return mean_over_folds(by_fold)
 
 
 def _recordings(takes: tuple[Take, ...]) -> list[Recording]:

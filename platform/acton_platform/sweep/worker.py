@@ -85,7 +85,7 @@ def _run(assignment: Assignment, record: Record, scratch: Path) -> None:
     record.log(placement | {tags.DEVICE: device.type})
     if device.type == "cuda" and not torch.cuda.is_available():
         raise ActonError("Ray gave this trial a GPU, but torch can't use one on that node; gpus=0 runs on CPUs.")
-    if any(code_fingerprint(*stage.modules) != stage.code for stage in (trial.train, trial.lexicons, trial.scores)):
+    if any(code_fingerprint(*stage.modules) != stage.code for stage in trial.stages):
         raise ActonError("the worker's code is not the code that the sweep was planned with; run the sweep again.")
     torch.set_num_threads(assignment.cpus)
     corpus = corpus_on_this_node(assignment.tags[tags.DATA], assignment.ledger.uri)

@@ -1,0 +1,133 @@
+"""Two detectors over actons: the TAN paper's, in which each acton votes for one class, and a soft one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from acton.corpora.corpus import Take
+from acton.lexicon.transcript import NO_ACTON
+from acton.metrics.average_precision import Spans
+from acton.tasks.detection.windows import sliding_windows, suppress
+from acton.tokenizer import Tokenizer
+
+SCALES = 10
+PRIOR_FRAMES = 5.0
+"""Of background, added to each acton, so that one seen only briefly claims little."""
+LEAST_LOG_SPREAD = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Tokenized:
+    take: Take
+    actons: Mapping[int, np.ndarray]
+    """K -> (people, frames)"""
+
+    @classmethod
+    def of(cls, take: Take, tokenizer: Tokenizer, sizes: Sequence[int]) -> "Tokenized":
+        return cls(take, {size: one.actons for size, one in tokenizer.transcribe(take.recording, sizes).items()})
+
+    @cached_property
+    def counts(self) -> dict[int, dict[str, np.ndarray]]:
+        """K -> label -> frames of each acton. The empty label is the background."""
+        frames = self.take.recording.frames
+        covered = {label: np.zeros(frames, bool) for _, _, label in self.take.intervals}
+        for start, end, label in self.take.intervals:
+            covered[label][start:end] = True
+        covered[""] = ~np.any([np.zeros(frames, bool), *covered.values()], 0)
+        return {
+            size: {
+                label: np.bincount(actons[(actons != NO_ACTON) & at], minlength=size) for label, at in covered.items()
+            }
+            for size, actons in self.actons.items()
+        }
+
+
+@dataclass(frozen=True)
+class DetectorSettings:
+    soft: bool
+    """Evidence is each class's probability given the acton; otherwise 1 for the class that it most agrees with."""
+    sizes: tuple[int, ...]
+    """The lexicons whose evidence is averaged."""
+    shortest: float = 0.1
+    """Windows range from this quantile of the labelled durations to the 98th percentile."""
+    contrast: float = 0.0
+    """How much evidence just outside a window counts against it."""
+    duration_prior: float = 0.0
+    """The power of a log-normal weight on each class's durations."""
+    overlap: float = 0.0
+    """The IoU above which the weaker of two windows is suppressed."""
+    across_classes: bool = True
+    """Whether a window suppresses those of other classes too."""
+    least_score: float = 0.2
+
+
+class Detector:
+    """What labelled recordings say about each acton, and about how long each class lasts."""
+
+    def __init__(self, labelled: Sequence[Tokenized], classes: Sequence[str]) -> None:
+        self.classes = list(classes)
+        columns = {label: column for column, label in enumerate(["", *classes])}
+        self._counts = {size: np.zeros((size, len(columns))) for size in labelled[0].actons}
+        for one in labelled:
+            for size, by_label in one.counts.items():
+                for label, frames in by_label.items():
+                    self._counts[size][:, columns[label]] += frames
+        truth = true_spans(labelled, classes)
+        rates = np.array([one.take.recording.fps for one in labelled])
+        self._seconds = (truth.end - truth.start) / rates[truth.recording]
+        logs, absent = np.log(self._seconds), np.zeros(1)
+        of_class = [logs[truth.label == label] for label in range(len(classes))]
+        self._typical = np.array([np.median(its if len(its) else absent) for its in of_class])
+        # A median deviation, since slips of a frame or two are common in labels.
+        self._spread = max(1.48 * float(np.median(abs(logs - self._typical[truth.label]))), LEAST_LOG_SPREAD)
+
+    def detect(self, recordings: Sequence[Tokenized], settings: DetectorSettings, first: int = 0) -> Spans:
+        """The recordings are numbered from `first`."""
+        meanings = {size: self._meanings(size, settings.soft) for size in settings.sizes}
+        seconds = np.geomspace(*np.quantile(self._seconds, [settings.shortest, 0.98]), SCALES)
+        unusual = ((np.log(seconds)[:, None] - self._typical) / self._spread) ** 2 / 2
+        weights, parts = np.exp(-settings.duration_prior * unusual), []
+        for number, one in enumerate(recordings, first):
+            tracked = (one.actons[settings.sizes[0]] != NO_ACTON).sum(0)
+            total = sum(meaning[person] for size, meaning in meanings.items() for person in one.actons[size])
+            evidence = total / (len(meanings) * np.maximum(tracked, 1)[:, None])
+            lengths = np.maximum(seconds * one.take.recording.fps, 1).round().astype(np.int64)
+            found = sliding_windows(evidence, lengths, weights, settings.contrast, settings.least_score)
+            starts, ends, labels, scores = found
+            kept = suppress(starts, ends, scores, labels * (not settings.across_classes), settings.overlap)
+            parts.append(Spans(np.full(len(starts), number), *found).at(kept))
+        return Spans.joined(parts)
+
+    def _meanings(self, size: int, soft: bool) -> np.ndarray:
+        """(K + 1, classes). The last row, which NO_ACTON picks, is no evidence."""
+        counts = self._counts[size]
+        if soft:
+            meanings = counts / (counts.sum(1, keepdims=True) + PRIOR_FRAMES)
+        else:
+            meanings = np.eye(counts.shape[1])[counts.argmax(1)]
+        return np.pad(meanings[:, 1:], ((0, 1), (0, 0)))
+
+
+def classes_of(recordings: Sequence[Tokenized]) -> list[str]:
+    return sorted({interval.label for one in recordings for interval in one.take.intervals})
+
+
+def true_spans(recordings: Sequence[Tokenized], classes: Sequence[str]) -> Spans:
+    numbers = {label: number for number, label in enumerate(classes)}
+    rows = [
+        (at, start, end, numbers[label])
+        for at, one in enumerate(recordings)
+        for start, end, label in one.take.intervals
+    ]
+    recording, start, end, label = np.array(rows, np.int64).reshape(-1, 4).T
+    return Spans(recording, start, end, label, np.ones(len(rows)))
+
+
+def detection_table(found: Spans, recordings: Sequence[Tokenized], classes: Sequence[str]) -> pd.DataFrame:
+    found = found.at(np.lexsort((found.start, found.recording)))
+    names, labels = np.array([one.take.name for one in recordings], object), np.array(classes, object)
+    columns = {"name": names[found.recording], "start": found.start, "end": found.end, "label": labels[found.label]}
+    return pd.DataFrame(columns | {"score": found.score.round(6)})

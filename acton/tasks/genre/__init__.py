@@ -1,0 +1,1 @@
+"""Genre classification: an LSTM on actons, against the same on raw skeletons."""

@@ -1,0 +1,35 @@
+"""The settings under `genre.`. The defaults are the TAN paper's Table 7."""
+
+from dataclasses import dataclass
+
+from acton.settings import Settings, require
+
+PRESETS: dict[str, Settings] = {
+    "paper": {},
+    "small": {"width": 64, "epochs": 30, "learning_rate": 0.005, "stride": 3, "sizes": [20, 50, 100, 150]},
+    "tiny": {"width": 8, "epochs": 2, "learning_rate": 0.005, "stride": 8, "sizes": [100], "trials": 2},
+}
+
+
+@dataclass(kw_only=True)
+class GenreConfig:
+    width: int = 256
+    epochs: int = 200
+    batch: int = 50
+    learning_rate: float = 1e-4
+    weight_decay: float = 1e-4
+    clip: float = 0.1
+    trials: int = 6
+    """Classifiers, each from its own random start."""
+    sizes: list[int] | None = None
+    """The lexicons to classify with; null for all."""
+    skeletons: bool = False
+    """Also run the baseline on raw skeletons."""
+    stride: int = 1
+    """The baseline sees every so-manyth frame."""
+
+    def __post_init__(self) -> None:
+        for name in ("width", "epochs", "batch", "trials", "stride", "learning_rate", "clip"):
+            require(getattr(self, name) > 0, f"genre.{name} must be above 0.")
+        require(self.weight_decay >= 0, "genre.weight_decay can't be negative.")
+        require(self.sizes is None or self.sizes, "genre.sizes must list lexicon sizes, or be null for all.")

@@ -1,0 +1,131 @@
+"""Tasks and the report as stages of a sweep."""
+
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+import torch
+
+import acton
+from acton.errors import ActonError
+from acton_platform.results.publishing import publish
+from acton_platform.sweep.config import load_sweep
+from acton_platform.sweep.plan import Planner
+from acton_platform.sweep.sources import source_files
+from acton_platform.sweep.trial_run import TrialRun
+from acton_platform.tracking import tags
+from acton_platform.tracking.ledger import Ledger
+from acton_platform.tracking.outcomes import outcome_of
+from acton_platform.tracking.scores import read_scores
+from official_layouts import write_pku_mmd_folder
+from support import run_acton, write_aistpp_folder
+
+EVERYTHING = ("tasks=[genre,detection]", "genre.skeletons=true", "report=true")
+
+
+def planner(corpus, *words, sweep="table3", size="tiny"):
+    return Planner(load_sweep(sweep, ["only=[tan]", *words]), corpus, size)
+
+
+def keys(corpus, *words, **options):
+    return {stage.kind: stage.key for stage in planner(corpus, *words, **options).trials()[0].stages}
+
+
+def run(trial, corpus, ledger, scratch, report=lambda _: None):
+    """As a worker does, without Ray."""
+    record = ledger.create(trial.name, {tags.TRIAL: trial.key}, trial.settings)
+    TrialRun(trial, record, corpus, torch.device("cpu"), scratch / record.id, 0, None, report).run()
+    record.end("FINISHED")
+    return outcome_of(ledger, trial.key, None)
+
+
+@pytest.fixture(scope="module")
+def ledger(tmp_path_factory):
+    return Ledger.open(f"sqlite:///{tmp_path_factory.mktemp('tasks')}/mlflow.db", "acton")
+
+
+@pytest.mark.parametrize(
+    ("word", "changed"),
+    [
+        ("genre.epochs=3", {"genre", "genre_skeletons"}),
+        ("genre.stride=2", {"genre_skeletons"}),
+        ("detection.draws=1", {"detection"}),
+        ("score.matched=true", {"scores", "report"}),
+        ("model.windows=true", {"lexicons", "scores", "genre", "detection", "report"}),
+    ],
+)
+def test_a_setting_changes_only_the_stages_that_depend_on_it(corpus, word, changed):
+    before, after = keys(corpus, *EVERYTHING), keys(corpus, *EVERYTHING, word)
+    assert {kind for kind in before if before[kind] != after[kind]} == changed
+
+
+def test_tasks_leave_the_earlier_stages_and_their_code_alone(corpus):
+    assert keys(corpus).items() < keys(corpus, *EVERYTHING).items()
+    assert "report" not in keys(corpus) and "report" in keys(corpus, size="small")
+    for stage in planner(corpus, *EVERYTHING).trials()[0].stages:
+        ours = [name for name in source_files(*stage.modules) if name.startswith(("acton.tasks.", "acton.report."))]
+        assert bool(ours) == (stage.kind not in ("train", "lexicons", "scores"))
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        (["tasks=[detection]"], r"add a segments\.csv"),
+        (["tasks=[genre]"], "group column"),
+        (["tasks=[genres]"], "expected genre or detection"),
+        (["tasks=[genre]", "genre.sizes=[7]"], "lexicon.sizes lacks"),
+        (["tasks=3"], "tasks"),
+    ],
+)
+def test_a_task_that_cannot_be_done_is_refused_before_anything_runs(corpus, words, advice):
+    bare = replace(corpus, takes=tuple(replace(take, group="", intervals=()) for take in corpus))
+    with pytest.raises(ActonError, match=advice):
+        planner(bare, *words).trials()
+
+
+def test_other_tasks_go_on_from_a_checkpoint_and_reuse_what_is_finished(corpus, ledger, tmp_path):
+    def interrupt(progress):
+        raise KeyboardInterrupt
+
+    def trial(*words):
+        return planner(corpus, "train.steps=20", "lexicon.sizes=[10,20]", *words).trials()[0]
+
+    with pytest.raises(KeyboardInterrupt):
+        run(trial(), corpus, ledger, tmp_path, interrupt)
+    first = run(trial("tasks=[genre]"), corpus, ledger, tmp_path).record
+    assert first.tags["acton.resumed_from_step"] == "10" and list(first.history("loss")) == [10, 20]
+
+    (tmp_path / "planted" / "genre").mkdir(parents=True)
+    (tmp_path / "planted" / "genre" / "scores.json").write_text('{"genre_accuracy": {"10": 0.123}}')
+    first.upload(tmp_path / "planted")
+    second = run(trial("tasks=[genre]", "report=true"), corpus, ledger, tmp_path).record
+    assert second.tags["acton.trained_in"] == first.id and read_scores(second) == read_scores(first)
+    assert second.run.data.metrics["genre_accuracy"] == 0.123
+    assert second.download("report/report.html", tmp_path) and second.download("tokens/k010.csv", tmp_path)
+
+
+def test_on_aistpp_genre_has_its_own_encoder_and_shares_the_row(ledger, tmp_path):
+    corpus = acton.load_corpus(write_aistpp_folder(tmp_path / "aist"))
+    plan = planner(corpus, "only=[raw]", "lexicon.sizes=[100]", sweep="genre")
+    usual, apart = plan.trials()
+    assert usual.train.key != apart.train.key and not usual.later
+    outcomes = {trial: run(trial, corpus, ledger, tmp_path) for trial in (usual, apart)}
+    assert publish(plan, outcomes, ledger.create("genre", {}, {}), tmp_path / "out")
+    results = pd.read_csv(tmp_path / "out" / "results.csv").set_index("metric")["value"]
+    assert results.index.is_unique and {"nmi", "genre_accuracy", "skeleton_accuracy"} <= set(results.index)
+    page = (tmp_path / "out" / "tables.md").read_text()
+    assert "n/a" not in page and "Raw skeletons, no tokens" in page
+    assert (tmp_path / "out" / "genre_accuracy_against_k.png").exists()
+
+
+def test_the_pku_mmd_sweep_runs_on_the_official_layout(corpus, tmp_path):
+    write_pku_mmd_folder(corpus, tmp_path / "pku")
+    words = ["data=pku", "size=tiny", "gpus=0", "only=[tan,invariant_statistics]", "lexicon.sizes=[20,40]"]
+    done = run_acton("sweep", "pku_mmd", *words, "detection.labelled=[2]", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "## Table 3: methods on PKU-MMD" in done.stdout and "## Table 4" in done.stdout and "n/a" not in done.stdout
+    results = pd.read_csv(tmp_path / "results/pku_mmd/results.csv").set_index(["variant", "metric"])["value"]
+    assert results.sort_index()["invariant_statistics", "soft_map_a_50"].item() > 0.5
+    parent = Ledger.open(f"sqlite:///{tmp_path}/mlflow.db", "acton").find({})[0]
+    assert parent.download("soft_against_labelled.png", tmp_path)
+    assert set(pd.read_csv(parent.download("by_labelled.csv", tmp_path))["labelled"]) == {2, 12}
