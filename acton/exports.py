@@ -63,19 +63,25 @@ def _write_parquet(segments: pd.DataFrame, path: Path) -> None:
 
 
 def _write_elan(segments: pd.DataFrame, path: Path) -> None:
-    """A tier per recording and person, whose annotations are the actons."""
+    """A tier per recording and person, whose annotations are the actons' ids, and their names if any."""
     from pympi import Eaf
 
     document = Eaf(author="acton")
     document.remove_tier("default")
     for (name, person), rows in segments.groupby(["name", "person"], sort=False):
-        tier = re.sub(r"[\x00-\x1f]", " ", f"{name} person {person}")  # XML has no way to hold these
+        tier = for_xml(f"{name} person {person}")
         document.add_tier(tier)
         starts, ends = ((rows[column] * 1000).round().astype(int) for column in ("start_seconds", "end_seconds"))
-        for start, end, acton in zip(starts, ends, rows["acton"], strict=True):
+        names = rows.get("acton_name", [""] * len(rows))
+        for start, end, acton, called in zip(starts, ends, rows["acton"], names, strict=True):
             if start < end:  # ELAN counts whole milliseconds
-                document.add_annotation(tier, start, end, str(acton))
+                document.add_annotation(tier, start, end, for_xml(f"{acton} {called}").strip())
     document.to_file(str(path))
+
+
+def for_xml(text: str) -> str:
+    """Without the characters that XML has no way to hold."""
+    return re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", text)
 
 
 WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {

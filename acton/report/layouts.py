@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
+from acton.report.playback import fair_share
 from acton.report.survey import Survey
 
-MAP_FRAMES = 12_000
-MAP_PIECES = 60
-MAP_POINTS = 4000
-NEIGHBOURS = 5
+MAP_FRAMES = 40_000
+MAP_TRACKS = 100
+MAP_POINTS = 5000
+NEIGHBOURS = 8
 SPRING_STEPS = 200
 
 
@@ -27,18 +28,17 @@ def tsne(features: np.ndarray, perplexity: float, steps: int = 1000) -> np.ndarr
     )
 
 
-def excerpt_features(survey: Survey, track: int, start: int, frames: int) -> pd.DataFrame:
-    """Some consecutive frames of a track, less those not tracked: their features, indexed by frame and acton."""
+def opening_features(survey: Survey, track: int, frames: int) -> pd.DataFrame:
+    """A track's first `frames` from where it is first seen, less those not tracked; indexed by frame and acton."""
     take, body = survey.tracks.loc[track]
-    recording = survey.corpus.takes[take].recording
-    excerpt = replace(recording, positions=recording.positions[body : body + 1, start : start + frames])
-    features = survey.tokenizer.features(excerpt)[0]
+    segments = survey.segments.iloc[slice(*survey.segments["track"].searchsorted([track, track + 1]))]
+    recording, start = survey.corpus.takes[take].recording, segments["start"].iloc[0]
+    opening = replace(recording, positions=recording.positions[body : body + 1, start : start + frames])
+    features = survey.tokenizer.features(opening)[0]
     tracked = np.flatnonzero(np.isfinite(features[:, 0]))
-    segments = survey.segments[survey.segments["track"] == track]
     actons = segments["acton"].to_numpy()[np.searchsorted(segments["start"], start + tracked, "right") - 1]
-    return pd.DataFrame(
-        features[tracked], pd.MultiIndex.from_arrays([start + tracked, actons], names=["frame", "acton"])
-    )
+    index = pd.MultiIndex.from_arrays([start + tracked, actons], names=["frame", "acton"])
+    return pd.DataFrame(features[tracked], index)
 
 
 def feature_map(survey: Survey) -> tuple[np.ndarray, pd.DataFrame]:
@@ -48,27 +48,26 @@ def feature_map(survey: Survey) -> tuple[np.ndarray, pd.DataFrame]:
     and each frame goes among its nearest centroids, weighted by how near they are.
     """
     centroids = survey.tokenizer.lexicons[survey.size].centroids
-    places = _in_unit_square(tsne(centroids, 12, 350))
+    places = _in_unit_square(tsne(centroids, 20, 350))
     frames = _sampled_features(survey)
     distances = cdist(frames.to_numpy(), centroids, "sqeuclidean") + 1e-12
     nearest = np.argsort(distances, axis=1)[:, :NEIGHBOURS]
     near = np.take_along_axis(distances, nearest, 1)
     # A neighbour that t-SNE put far away would drag the frame into empty space between the two.
     apart = np.square(places[nearest] - places[nearest[:, :1]]).sum(-1) * len(centroids)
-    weights = (near[:, :1] / near) ** 2 / (1 + apart / 2)
+    weights = near[:, :1] / near / (1 + apart / 2)
     x, y = ((places[nearest] * weights[..., None]).sum(1) / weights.sum(1, keepdims=True)).T
     return places, frames.index.to_frame(index=False).assign(x=x, y=y)
 
 
 def _sampled_features(survey: Survey) -> pd.DataFrame:
-    length, pieces = MAP_FRAMES // MAP_PIECES, {}
-    free = (-1, 0)
-    for row in np.linspace(0, len(survey.segments), MAP_PIECES, endpoint=False).astype(int):
-        track, start = (int(survey.segments[column].iat[row]) for column in ("track", "start"))
-        if (track, start) >= free:
-            pieces[track, start], free = excerpt_features(survey, track, start, length), (track, start + length)
-    frames = pd.concat(pieces, names=["track", "start"]).droplevel("start")
-    return frames.iloc[:: len(frames) // (MAP_POINTS + 1) + 1]
+    """Pieces begin where tracks do: one cut from the middle would lack the context that gave it its actons."""
+    lengths = (survey.segments["end"] - survey.segments["start"]).groupby(survey.segments["track"]).sum()
+    lengths = lengths.iloc[:: -(-len(lengths) // MAP_TRACKS)]
+    most = fair_share(lengths.to_numpy(), MAP_FRAMES)
+    stride = -(-int(lengths.clip(upper=most).sum()) // MAP_POINTS)
+    pieces = {track: opening_features(survey, track, most).iloc[::stride].copy() for track in lengths.index}
+    return pd.concat(pieces, names=["track"])
 
 
 def spring_layout(weights: np.ndarray) -> np.ndarray:

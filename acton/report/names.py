@@ -38,7 +38,7 @@ class Names:
 def read_names(path: str | Path, tokenizer: Tokenizer, k: int | None = None) -> Names:
     """Refuses names that were given to another lexicon, where the same ids mean other movements."""
     sizes = {lexicon_id(tokenizer, size): size for size in tokenizer.sizes}
-    size, names = k and tokenizer.choose_size(k), dict[int, str]()
+    size, names = None if k is None else tokenizer.choose_size(k), dict[int, str]()
     with blaming(path):
         table = read_table(Path(path), lambda columns: {"acton", "name"} <= set(columns), "acton, name and lexicon")
         rows = [(line, cells) for line, cells in table.records() if cells["name"]]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from acton.report.clips import HEAD, LIMBS, TORSO, Clip, stride_for
-from acton.report.survey import Survey
+from acton.report.survey import EXAMPLE_SECONDS, Survey
 
 MOST_POSES = 120_000
 """For the timelines. A pose takes 68 bytes of the page."""
@@ -14,7 +14,6 @@ MOST_EXAMPLE_POSES = 30_000
 MOST_SEGMENTS = 150_000
 MOST_TRACKS = 2000
 FULL_RATE, REDUCED_RATE = 30, 15
-EXAMPLE_SECONDS = 3
 
 
 def packed(values: Any, dtype: str) -> str:

@@ -1,6 +1,7 @@
 """What a lexicon finds in a corpus: the tables that the page and the figures draw."""
 
 import colorsys
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from acton.settings import require
 from acton.tokenizer import Tokenizer
 
 EXAMPLES = 4
+EXAMPLE_SECONDS = 3
+"""Of a longer instance, only this much is shown."""
 MOST_BINS = 30
 GOLDEN_RATIO = (5**0.5 - 1) / 2
 
@@ -38,14 +41,23 @@ class Survey:
     """A row for each person of each recording who has a segment: `take`, and `body`, their place in its positions."""
 
     @classmethod
-    def of(cls, tokenizer: Tokenizer, corpus: Corpus, k: int | None = None) -> "Survey":
-        size = tokenizer.choose_size(k)
-        segments = segment_table(tokenizer.transcribe(take.recording, [size])[size] for take in corpus)
+    def of(
+        cls,
+        tokenizer: Tokenizer,
+        corpus: Corpus,
+        k: int | None = None,
+        on_progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> "Survey":
+        size, transcripts = tokenizer.choose_size(k), []
+        for take in corpus:
+            transcripts.append(tokenizer.transcribe(take.recording, [size])[size])
+            on_progress(len(transcripts), len(corpus))
+        segments = segment_table(transcripts)
         require(len(segments), f"{corpus.name}: no frame has a whole body.")
-        take = segments["name"].map({take.name: place for place, take in enumerate(corpus)}).to_numpy(int)
-        rates, first = np.array([(t.recording.fps, t.recording.source.first_person) for t in corpus])[take].T
+        places = segments["name"].map({take.name: place for place, take in enumerate(corpus)}).to_numpy(int)
+        rates, first = np.array([(t.recording.fps, t.recording.source.first_person) for t in corpus])[places].T
         segments = segments.assign(
-            take=take,
+            take=places,
             body=segments["person"] - first.astype(int),
             seconds=(segments["end"] - segments["start"]) / rates,
         )
@@ -107,8 +119,9 @@ class Survey:
 
 def colour(acton: int) -> str:
     """Depends on the id alone, so that it is the same in every page and figure. Neighbouring ids differ most."""
-    lightness, saturation = [(0.52, 0.68), (0.66, 0.70), (0.42, 0.56)][acton % 3]
-    channels = colorsys.hls_to_rgb((0.6 + acton * GOLDEN_RATIO) % 1, lightness, saturation)
+    luma, chroma = [(0.52, 0.32), (0.72, 0.25), (0.61, 0.32)][acton % 3]
+    hue = 2 * np.pi * (0.46 + acton * GOLDEN_RATIO)
+    channels = colorsys.yiq_to_rgb(luma, chroma * np.cos(hue), 0.62 * chroma * np.sin(hue))
     return "#" + bytes(round(255 * channel) for channel in channels).hex()
 
 

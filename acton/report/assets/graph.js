@@ -24,11 +24,11 @@ views.transitions = {
   },
   draw() {
     const { clientWidth: width, clientHeight: height } = byId("graph");
-    const largest = Math.min(Math.sqrt((width * height) / data.graph.nodes.length) / 4.6, 26);
+    const largest = Math.min(Math.sqrt((width * height) / data.graph.nodes.length) / 3.8, 26);
     const along = (share, length) => GRAPH_MARGIN + share * (length - 2 * GRAPH_MARGIN);
     const circles = new Map(data.graph.nodes.map((id, index) => {
       const [x, y] = data.graph.places[index];
-      const radius = largest * Math.max(Math.sqrt(actons[id].share / inUse[0].share), 0.55);
+      const radius = largest * Math.max(Math.sqrt(actons[id].share / inUse[0].share), 0.58);
       return [id, { x: along(x, width), y: along(y, height), radius }];
     }));
     const most = Math.max(...data.graph.edges.map(([, , count]) => count));
@@ -41,7 +41,7 @@ views.transitions = {
       const { colour } = actons[id];
       const node = svg("g", { class: "node pickable", transform: `translate(${x} ${y})` },
         svg("circle", { r: radius, fill: colour }),
-        svg("text", { y: 3.5, style: `fill: ${textColourOn(colour)}` }, radius > 7 ? id : ""),
+        svg("text", { dy: "0.35em", style: `fill: ${textColourOn(colour)}; font-size: ${Math.min(0.85 * radius, 12)}px` }, radius > 7 ? id : ""),
         svg("text", { y: radius + 13, class: "name", "data-name-of": id }, names[id] ?? ""));
       this.parts.push([Object.assign(node, { onclick: () => playExample(id) }), [id]]);
     }

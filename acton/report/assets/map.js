@@ -39,23 +39,34 @@ views.map = {
     const colourOf = this.colouring(byId("colouring").value);
     const [context, width, height] = surface(byId("points"));
     const pixel = ([x, y]) => [MAP_MARGIN + x * (width - 2 * MAP_MARGIN), MAP_MARGIN + y * (height - 2 * MAP_MARGIN)];
+    for (const { id, colour } of inUse) {
+      context.fillStyle = byId("colouring").value === "acton" ? `${colour}30` : `${INK}0a`;
+      context.beginPath();
+      context.arc(...pixel(data.map.centroids[id]), 12, 0, 2 * Math.PI);
+      context.fill();
+    }
     context.globalAlpha = 0.7;
     for (const point of this.points) {
       point.at = pixel(point.place);
       context.fillStyle = colourOf(point);
       context.beginPath();
-      context.arc(...point.at, 3, 0, 2 * Math.PI);
+      context.arc(...point.at, 2.5, 0, 2 * Math.PI);
       context.fill();
     }
     Object.assign(context, { globalAlpha: 1, textAlign: "center", fillStyle: INK, strokeStyle: "#fff", lineWidth: 3 });
-    for (const { id } of inUse) {
+    const taken = [];
+    const first = ({ id }) => (id === selected ? 2 : names[id] ? 1 : 0);
+    for (const { id } of [...inUse].sort((a, b) => first(b) - first(a))) {
       const [x, y] = pixel(data.map.centroids[id]);
-      context.font = names[id] || id === selected ? "bold 12px sans-serif" : "10px sans-serif";
+      context.font = first({ id }) ? "bold 12px sans-serif" : "11px sans-serif";
+      const half = context.measureText(names[id] ?? id).width / 2 + 3;
+      if (taken.some((other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 14)) continue;
+      taken.push({ x, y, half });
       for (const paint of ["strokeText", "fillText"]) context[paint](names[id] ?? id, x, y - 8);
     }
     Object.assign(context, { strokeStyle: INK, lineWidth: 2 });
     context.beginPath();
-    context.arc(...pixel(data.map.centroids[selected]), 22, 0, 2 * Math.PI);
+    context.arc(...pixel(data.map.centroids[selected]), 28, 0, 2 * Math.PI);
     context.stroke();
   },
   refresh() {

@@ -56,7 +56,7 @@ function drawPlayer() {
   context.fillStyle = INK;
   context.font = "bold 13px sans-serif";
   context.fillText(id === null ? "Not tracked" : called(id), 12, 22, width - 24);
-  byId("clock").value = track ? `${clockTime(seconds)} · frame ${frame}` : `${seconds.toFixed(1)} of ${clipSeconds(clip).toFixed(1)} s`;
+  byId("clock").value = track ? `${clockTime(seconds)} · frame\u00a0${frame}` : `${seconds.toFixed(1)} of ${clipSeconds(clip).toFixed(1)} s`;
   if (track) return drawSegments(byId("strip"), track, player.seconds - STRIP_SECONDS, player.seconds + STRIP_SECONDS);
   const [strip, stripWidth] = surface(byId("strip"));
   for (const [colour, share] of [[`${INK}14`, 1], [actons[id].colour, player.seconds / clipSeconds(clip)]]) {

@@ -16,7 +16,12 @@ def tokenize(
             " With {name} in it, a file for each recording."
         ),
     ],
-    k: Annotated[int | None, Option(help="The lexicon's size. Default: the one nearest 100.")] = None,
+    k: Annotated[
+        int | None, Option(help="The lexicon's size. Default: that of --names, or the one nearest 100.")
+    ] = None,
+    names: Annotated[
+        Path | None, Option(help="Names of actons, exported from `acton report`, to write beside the ids.")
+    ] = None,
     device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
     tracking_uri: Annotated[
         str | None, Option(help="Where the run is. Default: MLFLOW_TRACKING_URI, or else sqlite:///mlflow.db.")
@@ -31,6 +36,7 @@ def tokenize(
     from acton.corpora.batch import Batch
     from acton.errors import ActonError
     from acton.exports import FEATURES, WRITERS, check_suffix, write_features, write_segments
+    from acton.report.names import read_names
     from acton.settings import require
     from acton_platform.outputs import plan_outputs
     from acton_platform.progress import ProgressDisplay
@@ -41,7 +47,11 @@ def tokenize(
     sources, hints = paths_and_settings(inputs)
     require(sources, "name a motion file or folder to tokenize.")
     tokenizer = load_model(model, tracking_uri, device)
-    size, wants_features = tokenizer.choose_size(k), out.suffix.lower() == FEATURES
+    wants_features = out.suffix.lower() == FEATURES
+    require(not (names and wants_features), f"{out}: features have no actons to name; leave out --names.")
+    require(not names or names.resolve() != out.resolve(), f"{out}: this is an input; choose another name.")
+    given = read_names(names, tokenizer, k) if names else None
+    size = given.size if given else tokenizer.choose_size(k)
     batch = Batch.of(sources, hints)
     own_files = plan_outputs(out, batch, Path(model), overwrite)
     tables, rows, failed, done = [], 0, 0, 0
@@ -55,6 +65,7 @@ def tokenize(
                 else:
                     segments = tokenizer.tokenize(recording, size)
                     require(len(segments), f"{recording.origin}: no frame has a whole body.")
+                    segments = given.beside_ids(segments) if given else segments
                     if own_files:
                         write_segments(segments, own_files[recording.name])
                     else:
