@@ -20,7 +20,7 @@ from acton.settings import require
 from acton.writers.bones import tree_order
 
 GIF_PIXELS, GIF_RATE = 288, 20
-MP4_PIXELS, MP4_RATE = 480, 30
+MP4_PIXELS, MP4_RATE = 384, 30
 PAPER, FLOOR, TRUNK, LEFT, RIGHT = range(5)
 PALETTE = bytes.fromhex("ffffff d9d9d9 333333 0072b2 d55e00")
 TILT_RADIANS = 0.22
@@ -47,7 +47,7 @@ def find_ffmpeg() -> str:
 
 def write_mp4(recording: Recording, path: Path) -> None:
     source = f"-f rawvideo -pix_fmt pal8 -s {MP4_PIXELS}x{MP4_PIXELS} -r {MP4_RATE} -i -"
-    options = f"-v error -y {source} -pix_fmt yuv420p -preset veryfast -movflags +faststart -f mp4"
+    options = f"-v error -y {source} -pix_fmt yuv420p -preset ultrafast -crf 28 -movflags +faststart -f mp4"
     palette = Image.frombytes("RGB", (256, 1), PALETTE.ljust(768, b"\0")).convert("RGBA").tobytes("raw", "BGRA")
     with TemporaryFile() as log:
         command = [find_ffmpeg(), *options.split(), f"file:{path}"]

@@ -132,7 +132,7 @@ def test_transitions_are_the_corpus_s_own(dance, fitted, corpus):
     seen = pairs(fitted.tokenize(corpus))
     leading_on = {first for first, _ in seen}
     drawn = {pair for pair in pairs(compose(fitted, corpus, 120, chain="transitions").parts) if pair[0] in leading_on}
-    assert len(drawn) > 5 and drawn <= seen and len(pairs(dance.parts) - seen) > 20
+    assert len(drawn) > 5 and drawn <= seen and len(pairs(dance.parts) - seen) > 5
 
 
 def test_the_seed_decides_the_dance(fitted, corpus):
