@@ -55,7 +55,7 @@ def feature_map(survey: Survey) -> tuple[np.ndarray, pd.DataFrame]:
     near = np.take_along_axis(distances, nearest, 1)
     # A neighbour that t-SNE put far away would drag the frame into empty space between the two.
     apart = np.square(places[nearest] - places[nearest[:, :1]]).sum(-1) * len(centroids)
-    weights = near[:, :1] / near / (1 + apart / 2)
+    weights = (near[:, :1] / near) ** 2 / (1 + apart)
     x, y = ((places[nearest] * weights[..., None]).sum(1) / weights.sum(1, keepdims=True)).T
     return places, frames.index.to_frame(index=False).assign(x=x, y=y)
 
@@ -63,7 +63,8 @@ def feature_map(survey: Survey) -> tuple[np.ndarray, pd.DataFrame]:
 def _sampled_features(survey: Survey) -> pd.DataFrame:
     """Pieces begin where tracks do: one cut from the middle would lack the context that gave it its actons."""
     lengths = (survey.segments["end"] - survey.segments["start"]).groupby(survey.segments["track"]).sum()
-    lengths = lengths.iloc[:: -(-len(lengths) // MAP_TRACKS)]
+    # At random, since a stride can fall in step with the corpus's order and miss whole choreographies.
+    lengths = lengths.sample(min(len(lengths), MAP_TRACKS), random_state=0).sort_index()
     most = fair_share(lengths.to_numpy(), MAP_FRAMES)
     stride = -(-int(lengths.clip(upper=most).sum()) // MAP_POINTS)
     pieces = {track: opening_features(survey, track, most).iloc[::stride].copy() for track in lengths.index}

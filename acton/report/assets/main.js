@@ -9,8 +9,8 @@ function fillHeader() {
     ["actons in use", inUse.length],
     ["instances", instances],
     ["median duration", `${median.toFixed(2)} s`],
-    ["recordings", recordings],
-    ["performers", performers],
+    [recordings > 1 ? "recordings" : "recording", recordings],
+    [performers > 1 ? "performers" : "performer", performers],
     ["of motion", `${(seconds / length).toFixed(1)} ${unit}`],
   ];
   document.title = `${data.title}: acton report`;

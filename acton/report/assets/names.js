@@ -37,7 +37,7 @@ function rename(id, input) {
 
 function countNames() {
   const count = Object.keys(names).length;
-  document.querySelector('[data-view="names"]').textContent = count ? `Names (${count})` : "Names";
+  document.querySelector('[data-view="names"]').textContent = count ? `Names (${count}${canStore ? "" : ", not saved"})` : "Names";
 }
 
 function namesCsv() {

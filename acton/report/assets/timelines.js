@@ -5,7 +5,8 @@ const MOST_LINE_SECONDS = 60;
 const trackSeconds = (track) => track.frames / track.fps;
 // A few long recordings must not squeeze all the others.
 const usualSeconds = tracks.map(trackSeconds).sort((a, b) => a - b)[Math.floor(tracks.length * 0.7)];
-const lineSeconds = Math.min(Math.ceil(usualSeconds / 5) * 5, MOST_LINE_SECONDS);
+const unwrapped = tracks.map(trackSeconds).filter((seconds) => seconds <= 2 * usualSeconds);
+const lineSeconds = Math.min(Math.ceil(Math.max(...unwrapped)), MOST_LINE_SECONDS);
 
 function makeLine({ track, from }, place) {
   const canvas = html("canvas", {});
