@@ -14,6 +14,8 @@ JOBS = {
     "lexicons": "benchmarks.science:lexicons",
     "long_recording": "benchmarks.files:long_recording",
     "many_files": "benchmarks.files:many_files",
+    "composing": "benchmarks.composing:composing",
+    "report": "benchmarks.reporting:reporting",
     "sweep": "benchmarks.sweeps:overhead",
 }
 
