@@ -71,8 +71,8 @@ def _matches(found: Spans, truth: Spans, iou: float, official: bool) -> np.ndarr
         return np.stack([spans.start + offset, spans.end + offset])
 
     true = on_one_timeline(truth)
-    starts, ends = true[:, np.argsort(true[0], kind="stable")].copy()
-    return _greedy_matches(*on_one_timeline(found), starts, ends, np.maximum.accumulate(ends), iou, official)
+    (starts, ends), (true_starts, true_ends) = on_one_timeline(found), true[:, true[0].argsort(kind="stable")].copy()
+    return _greedy_matches(starts, ends, true_starts, true_ends, np.maximum.accumulate(true_ends), iou, official)
 
 
 @njit(cache=True)

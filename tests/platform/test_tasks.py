@@ -114,7 +114,7 @@ def test_on_aistpp_genre_has_its_own_encoder_and_shares_the_row(ledger, tmp_path
     results = pd.read_csv(tmp_path / "out" / "results.csv").set_index("metric")["value"]
     assert results.index.is_unique and {"nmi", "genre_accuracy", "skeleton_accuracy"} <= set(results.index)
     page = (tmp_path / "out" / "tables.md").read_text()
-    assert "n/a" not in page and "Raw skeletons, no tokens" in page
+    assert "n/a" not in page and "Skeletons, no tokens" in page
     assert (tmp_path / "out" / "genre_accuracy_against_k.png").exists()
 
 

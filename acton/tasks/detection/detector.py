@@ -87,7 +87,8 @@ class Detector:
     def detect(self, recordings: Sequence[Tokenized], settings: DetectorSettings, first: int = 0) -> Spans:
         """The recordings are numbered from `first`."""
         meanings = {size: self._meanings(size, settings.soft) for size in settings.sizes}
-        seconds = np.geomspace(*np.quantile(self._seconds, [settings.shortest, 0.98]), SCALES)
+        shortest, longest = np.quantile(self._seconds, [settings.shortest, 0.98])
+        seconds = np.geomspace(shortest, longest, SCALES)
         unusual = ((np.log(seconds)[:, None] - self._typical) / self._spread) ** 2 / 2
         weights, parts = np.exp(-settings.duration_prior * unusual), []
         for number, one in enumerate(recordings, first):

@@ -32,6 +32,7 @@ def tune(labelled: Sequence[Tokenized], soft: bool) -> tuple[DetectorSettings, f
     One recording leaves none to validate on: it gets the starting settings, and no mean.
     """
     sizes = tuple(labelled[0].actons)
+    choices: dict[str, list[Any]]
     if soft:
         best = DetectorSettings(True, sizes, contrast=0.5, duration_prior=0.1, overlap=0.15, least_score=0.12)
         choices = {"sizes": [sizes[first:] for first in range(0, len(sizes), max(len(sizes) // 4, 1))]}

@@ -12,6 +12,7 @@ from acton_platform.sweep.config import TableConfig
 from acton_platform.sweep.plan import Planner, Trial
 from acton_platform.sweep.search_space import SearchConfig, described
 from acton_platform.tracking.outcomes import Outcome
+from acton_platform.tracking.scores import DETECTION
 
 
 def tables_page(
@@ -23,7 +24,7 @@ def tables_page(
     )
     config, summary = planner.sweep.config, summarised(pd.concat([results, at_one_k]))
     failures = {trial: outcome.note for trial, outcome in outcomes.items() if not outcome.settled}
-    failed = defaultdict(list)
+    failed: dict[str, list[int]] = defaultdict(list)
     for trial in failures:
         if trial.recipe.seed not in failed[trial.variant]:
             failed[trial.variant].append(trial.recipe.seed)
@@ -63,6 +64,8 @@ def _how_scored(planner: Planner, trials: list[Trial]) -> str:
     over_seeds = f"seed {seeds[0]}" if len(seeds) == 1 else f"mean ± deviation of {len(seeds)} seeds"
     tasks = dict.fromkeys(trial.split_task for trial in trials)
     splits = "; ".join(planner.split(trials[0].validation_turn, task).description for task in tasks)
+    if any(DETECTION in trial.tasks.tasks for trial in trials):
+        over_k += ", except that detectors choose their lexicons on validation"
     return f"Means over K = {over_k}; {over_seeds}; {splits}."
 
 

@@ -14,7 +14,7 @@ from acton_platform.results.tables import Table, formatted
 from acton_platform.tracking.ledger import Record
 from acton_platform.tracking.scores import CURVE_FILE, DETECTION
 
-SKELETONS = "Raw skeletons, no tokens"
+SKELETONS = "Skeletons, no tokens"
 CURVE_COLUMNS = ["variant", "seed", "detector", "labelled", "draw", "value"]
 
 

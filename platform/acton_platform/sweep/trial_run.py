@@ -137,10 +137,10 @@ class TrialRun:
 
         artifacts = list({TOKENIZER, *(file.partition("/")[0] for file in files.values())})
         if found := fetch_stage(self.record.ledger, self.trial.lexicons, artifacts, folder, read):
-            tokenizers, holder = found
+            fetched, holder = found
             if holder.id != self.record.id:
                 store_stage(self.record, self.trial.lexicons, folder)
-            return tokenizers
+            return fetched
         whole = Tokenizer.from_method(recipe, method, _recordings(self.split.encoder_takes), self.device)
         whole.save(folder / TOKENIZER)
         tokenizers = dict.fromkeys(files, whole)
