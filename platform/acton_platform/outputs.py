@@ -1,4 +1,4 @@
-"""Where `acton tokenize` writes, checked before any work is done."""
+"""Where a command writes, checked before any work is done."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -43,13 +43,13 @@ def plan_outputs(out: Path, batch: Batch, model: Path, overwrite: bool) -> dict[
 
 
 def check_table(out: Path, columns: Sequence[str], overwrite: bool) -> None:
-    """One CSV file, which unasked replaces only a table with the same columns."""
+    """One CSV file, which unasked replaces only a table that begins with the same columns."""
     require(out.suffix.lower() == ".csv" and NAME not in str(out), f"{out}: --out names one .csv file.")
     with blaming(out):
         if out.is_file() and not overwrite:
             with out.open("rb") as file:
                 header = file.readline(4096).strip()
             require(
-                header in (b"", ",".join(columns).encode()),
+                not header or header.startswith(",".join(columns).encode()),
                 "it exists, and holds another table; choose another name, or add --overwrite.",
             )

@@ -1,15 +1,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
+
+from acton_platform import options
 
 
 def compose(
-    model: Annotated[str, Argument(help="A saved tokenizer, or an MLflow run as ID or runs:/ID.")],
-    data: Annotated[
-        list[str],
-        Argument(help="A folder of motion files, one file or a dataset, and hints such as fps=30 layout=coco17."),
-    ],
+    model: options.Model,
+    data: options.Data,
     out: Annotated[Path, Option(help="The dance, as .npy, .bvh, .gif or .mp4.")],
     seconds: Annotated[float | None, Option(help="Its length. With --actons, the default is once through.")] = None,
     actons: Annotated[str | None, Option(help="The actons to dance, in order, such as 3,17,3,40.")] = None,
@@ -19,28 +18,25 @@ def compose(
     gap: Annotated[
         float | None, Option(help="The greatest pose gap at a join: RMS over joints, in metres. Default: 0.12.")
     ] = None,
-    k: Annotated[int | None, Option(help="The lexicon's size. Default: the one nearest 100.")] = None,
+    k: options.Size = None,
     fps: Annotated[float | None, Option(help="The dance's frame rate. Default: the commonest in DATA.")] = None,
     core: Annotated[bool, Option("--core", help="Dance with 15 main joints, not the corpus's skeleton.")] = False,
     seed: Annotated[int, Option(help="Another seed gives another dance.")] = 0,
     parts: Annotated[Path | None, Option(help="A .csv file that says where each part came from.")] = None,
-    device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
-    tracking_uri: Annotated[
-        str | None, Option(help="Where the run is. Default: MLFLOW_TRACKING_URI, or else sqlite:///mlflow.db.")
-    ] = None,
+    device: options.Device = "auto",
+    tracking_uri: options.TrackingUri = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace a BVH file or a table that this command did not write.")
     ] = False,
 ) -> None:
     """Chain a corpus's actons into a new dance."""
-    from acton import load_corpus
     from acton.corpora.batch import Batch
     from acton.exports import NAME, check_suffix, write_segments
     from acton.settings import require
     from acton.tasks import composition
     from acton.tasks.composition.dance import USUAL_GAP_METRES
+    from acton_platform.inputs import read_corpus
     from acton_platform.outputs import plan_outputs
-    from acton_platform.progress import ProgressDisplay
     from acton_platform.tracking.run_models import load_model
     from acton_platform.words import paths_and_settings
 
@@ -53,8 +49,7 @@ def compose(
     if parts:
         check_suffix(parts, [".csv"])
     tokenizer = load_model(model, tracking_uri, device)
-    with ProgressDisplay("Reading") as progress:
-        corpus = load_corpus(sources[0], on_progress=progress.update, **hints)
+    corpus = read_corpus(sources[0], hints)
     inputs = Batch([], [take.recording for take in corpus], [], [])
     # As one recording's own file, an array would be refused for a corpus of several.
     plan_outputs(out, Batch([], [], [], []), Path(model), overwrite)

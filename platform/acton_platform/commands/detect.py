@@ -3,32 +3,31 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from acton_platform import options
+
 
 def detect(
-    model: Annotated[str, Argument(help="A saved tokenizer, or an MLflow run as ID or runs:/ID.")],
+    model: options.Model,
     data: Annotated[
         list[str], Argument(help="A corpus folder with a segments.csv, or a dataset, and hints such as fps=30.")
     ],
     out: Annotated[Path, Option(help="A .csv file: name, start, end, label, score.")],
     detector: Annotated[str, Option(help="soft, or the TAN paper's: votes.")] = "soft",
     k: Annotated[int | None, Option(help="Use this lexicon alone. Default: chosen with the other settings.")] = None,
-    device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
-    tracking_uri: Annotated[
-        str | None, Option(help="Where the run is. Default: MLFLOW_TRACKING_URI, or else sqlite:///mlflow.db.")
-    ] = None,
+    device: options.Device = "auto",
+    tracking_uri: options.TrackingUri = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a table that does not hold detections.")] = False,
 ) -> None:
     """Learn actions from the labelled training recordings, and find them in the rest."""
     from dataclasses import asdict
 
-    from acton import load_corpus
-    from acton.corpora.batch import Batch
     from acton.corpora.listing import SEGMENTS_CSV
     from acton.files import write_text
     from acton.settings import require
     from acton.spreadsheets import to_csv
     from acton.tasks.detection.finding import COLUMNS, IOUS, KINDS, detect_actions, divide
-    from acton_platform.outputs import check_table, plan_outputs
+    from acton_platform.inputs import check_apart, read_corpus
+    from acton_platform.outputs import check_table
     from acton_platform.progress import ProgressDisplay
     from acton_platform.results.tables import Table
     from acton_platform.tracking.run_models import load_model
@@ -40,9 +39,8 @@ def detect(
     require(out.name.lower() != SEGMENTS_CSV, f"{out}: a file of that name is read as true labels; choose another.")
     check_table(out, COLUMNS, overwrite)
     tokenizer = load_model(model, tracking_uri, device)
-    with ProgressDisplay("Reading") as progress:
-        corpus = load_corpus(sources[0], on_progress=progress.update, **hints)
-    plan_outputs(out, Batch([], [take.recording for take in corpus], [], []), Path(model), overwrite=True)
+    corpus = read_corpus(sources[0], hints)
+    check_apart([out], corpus, model)
     labelled, searched = divide(corpus)
     with ProgressDisplay("Tokenizing") as progress:
         found = detect_actions(tokenizer, corpus, detector.lower(), k, progress.update)

@@ -4,6 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from acton_platform import options
+
 
 def fit(
     data: Annotated[str, Argument(help="A folder of motion files, one file, 'aistpp' or 'synthetic'.")],
@@ -12,7 +14,7 @@ def fit(
         list[str] | None,
         Argument(help="Such as method=tan size=paper lexicon.sizes=[50,100], and hints such as fps=30 layout=coco17."),
     ] = None,
-    device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+    device: options.Device = "auto",
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a tokenizer that is already there.")] = False,
     skip_bad: Annotated[
         bool, Option("--skip-bad", help="Leave out the files that can't be read, or lack part of the body.")

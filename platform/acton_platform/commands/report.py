@@ -1,15 +1,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
+
+from acton_platform import options
 
 
 def report(
-    model: Annotated[str, Argument(help="A saved tokenizer, or an MLflow run as ID or runs:/ID.")],
-    data: Annotated[
-        list[str],
-        Argument(help="A folder of motion files, one file or a dataset, and hints such as fps=30 layout=coco17."),
-    ],
+    model: options.Model,
+    data: options.Data,
     out: Annotated[Path, Option(help="An .html file, which needs no other and works offline.")],
     k: Annotated[
         int | None, Option(help="The lexicon's size. Default: that of --names, or the one nearest 100.")
@@ -18,18 +17,16 @@ def report(
     figures: Annotated[
         Path | None, Option(help="A folder for Figures 4, 5, 7 and 8 of the TAN paper, as PNG and SVG.")
     ] = None,
-    device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
-    tracking_uri: Annotated[
-        str | None, Option(help="Where the run is. Default: MLFLOW_TRACKING_URI, or else sqlite:///mlflow.db.")
-    ] = None,
+    device: options.Device = "auto",
+    tracking_uri: options.TrackingUri = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a page that is not such a report.")] = False,
 ) -> None:
     """See the actons move, find them in the recordings, and name them."""
-    from acton import load_corpus
     from acton.report.names import read_names
     from acton.report.page import write_page
     from acton.report.survey import Survey
     from acton.settings import require
+    from acton_platform.inputs import read_corpus
     from acton_platform.progress import ProgressDisplay
     from acton_platform.tracking.run_models import load_model
     from acton_platform.words import paths_and_settings
@@ -41,8 +38,7 @@ def report(
     tokenizer = load_model(model, tracking_uri, device)
     given = read_names(names, tokenizer, k) if names else None
     size, by_acton = (given.size, given.by_acton) if given else (tokenizer.choose_size(k), {})
-    with ProgressDisplay("Reading") as progress:
-        corpus = load_corpus(sources[0], on_progress=progress.update, **hints)
+    corpus = read_corpus(sources[0], hints)
     with ProgressDisplay("Tokenizing") as progress:
         survey = Survey.of(tokenizer, corpus, size, progress.update)
     write_page(survey, out, by_acton)

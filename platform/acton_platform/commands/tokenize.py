@@ -3,9 +3,11 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from acton_platform import options
+
 
 def tokenize(
-    model: Annotated[str, Argument(help="A saved tokenizer, or an MLflow run as ID or runs:/ID.")],
+    model: options.Model,
     inputs: Annotated[
         list[str], Argument(help="Motion files and folders, and hints such as fps=30 layout=coco17 person=0.")
     ],
@@ -22,10 +24,8 @@ def tokenize(
     names: Annotated[
         Path | None, Option(help="Names of actons, exported from `acton report`, to write beside the ids.")
     ] = None,
-    device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
-    tracking_uri: Annotated[
-        str | None, Option(help="Where the run is. Default: MLFLOW_TRACKING_URI, or else sqlite:///mlflow.db.")
-    ] = None,
+    device: options.Device = "auto",
+    tracking_uri: options.TrackingUri = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace an ELAN file, or a table that does not hold tokens.")
     ] = False,

@@ -7,7 +7,10 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from acton.errors import ActonError, blaming
+from mlflow.exceptions import MlflowException
+from requests import RequestException
+
+from acton.errors import ActonError, blaming, first_line
 from acton_platform.progress import ProgressDisplay
 from acton_platform.results.publishing import publish
 from acton_platform.sweep.adaptive import AdaptiveSearch
@@ -21,7 +24,7 @@ from acton_platform.sweep.stages import digest
 from acton_platform.tracking import tags
 from acton_platform.tracking.corpora import keep_on_this_node, open_data, store_corpus
 from acton_platform.tracking.ledger import Ledger, Record
-from acton_platform.tracking.store import require_server
+from acton_platform.tracking.store import require_server, without_password
 
 INTERRUPTED = 130
 
@@ -34,6 +37,9 @@ def run_sweep(sweep: Sweep, dry_run: bool = False) -> int:
     except KeyboardInterrupt:
         print("Interrupted. Run the same command to go on from the last checkpoints.", file=sys.stderr)
         return INTERRUPTED
+    except (MlflowException, RequestException) as error:
+        cause = without_password(first_line(error))[:300]
+        raise ActonError(f"MLflow failed ({cause}). Once it is back, run the same command to go on.") from error
 
 
 def _run_in(session: RaySession, sweep: Sweep, dry_run: bool) -> int:
@@ -114,6 +120,7 @@ def _run_trials(schedule: Schedule, session: RaySession, planner: Planner, paren
         )
 
     session.start()
+    session.gpus_per_trial(config.cpus, gpus)  # in a container, Ray may count fewer than this process sees
     with ProgressDisplay(planner.sweep.name) as display:
         run_on_tune(schedule, assign, display, config.search)
 

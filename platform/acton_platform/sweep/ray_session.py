@@ -38,7 +38,7 @@ class RaySession:
         self._started = False
 
     def nodes(self) -> list[Node]:
-        if not self.in_job:
+        if not (self.in_job or self._started):
             cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
             return [Node(cpus or 1, torch.cuda.device_count())]
         import ray

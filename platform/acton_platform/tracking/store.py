@@ -2,11 +2,11 @@
 
 import logging
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import requests
 from filelock import FileLock
@@ -42,9 +42,9 @@ def is_server(uri: str) -> bool:
     return uri.startswith(("http://", "https://"))
 
 
-def without_password(uri: str) -> str:
-    credentials, at, _ = urlsplit(uri).netloc.rpartition("@")
-    return uri.replace(credentials + at, "", 1)
+def without_password(text: str) -> str:
+    """An address, or a message that quotes one."""
+    return re.sub(r"(?<=://)[^/\s]*@", "", text)
 
 
 def connect(uri: str) -> MlflowClient:
