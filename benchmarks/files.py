@@ -20,7 +20,7 @@ subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 MODELS = {
-    "window_statistics": ["method=window_statistics"],
+    "invariant_statistics": ["method=invariant_statistics"],
     "tan size=paper": ["method=tan", "size=paper", "train.steps=0"],
 }
 SHORT_TAKES = 300
@@ -47,7 +47,7 @@ def many_files() -> Iterator[str]:
         folder = Path(scratch)
         for seed in range(SHORT_TAKES):
             write_bvh(folder / "takes" / f"{seed}.bvh", 600, seed=seed, fingers=True)
-        model = _fit(folder / "model", MODELS["window_statistics"])
+        model = _fit(folder / "model", MODELS["invariant_statistics"])
         time.sleep(SETTLING_SECONDS)
         idle, _ = _tokenize(model, folder / "takes" / "0.bvh", folder / "warm-up")
         (cold, _), (cached, peak) = (_tokenize(model, folder / "takes", folder / "cache") for _ in range(2))

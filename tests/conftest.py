@@ -38,3 +38,8 @@ def corpus_folder(corpus, tmp_path_factory):
 @pytest.fixture(scope="session")
 def tokenizer(corpus):
     return acton.Tokenizer.fit(corpus, method="tan", size="tiny", device="cpu", lexicon={"sizes": [10, 25]})
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files first, so that neither of the two processes is left to run them alone."""
+    items.sort(key=lambda item: (item.path.name != "test_cluster.py", item.path.parent.name != "platform"))
