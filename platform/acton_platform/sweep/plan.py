@@ -86,6 +86,7 @@ class Planner:
         self.data = corpus.fingerprint
         self.split = cache(lambda turn, task="": split_corpus(corpus, turn, task))
         self._frames = cache(_tracked_frames)
+        self._checked: dict[str, tuple[Recipe, ScoreConfig, TasksConfig]] = {}
         self._planned: dict[tuple[str, int, str], Trial] = {}
 
     @property
@@ -159,11 +160,8 @@ class Planner:
                 require(other not in (*waiting, base), f"needs: {other} waits for itself.")
         needs = {role: self._plan(other, other, {}, seed, task, (*waiting, base)) for role, other in wanted.items()}
         with blaming(where):
-            settings = merged({"size": self.size, "seed": seed}, self._shared_with(own), own)
-            score = typed(ScoreConfig, _section(settings, "score"), "score.")
-            others = ("score", "needs", "grid", *TASK_KEYS)
-            recipe = Recipe.resolve({key: settings[key] for key in settings if key not in others})
-            tasks = TasksConfig.resolve(settings, recipe)
+            unseeded, score, every_task = self._typed(own)
+            recipe, tasks = replace(unseeded, seed=seed), replace(every_task)
             apart = self._tasks_with_own_split(base, changes)
             tasks.tasks = [one for one in tasks.tasks if (one == task if task else one not in apart)]
             turn = seed % VALIDATION_FOLDS if config.split == "validation" else None
@@ -179,6 +177,15 @@ class Planner:
             later.append(report_stage(self.data, scores))
         stages = train, lexicons, scores
         return Trial(name, base, recipe, score, turn, needs, learns, *stages, tasks, tuple(later), task)
+
+    def _typed(self, own: Settings) -> tuple[Recipe, ScoreConfig, TasksConfig]:
+        """Once for all of a variant's seeds, since checking types is most of the time that planning takes."""
+        if (key := repr(own)) not in self._checked:
+            settings, others = merged({"size": self.size}, self._shared_with(own), own), ("score", "needs", "grid")
+            score = typed(ScoreConfig, _section(settings, "score"), "score.")
+            recipe = Recipe.resolve({one: settings[one] for one in settings if one not in (*others, *TASK_KEYS)})
+            self._checked[key] = recipe, score, TasksConfig.resolve(settings, recipe)
+        return self._checked[key]
 
     def _shared_with(self, own: Settings) -> Settings:
         """A shared `model.` setting goes to the methods that have it."""

@@ -25,6 +25,7 @@ class Schedule:
         self.trials: list[Trial] = []
         self.waiting: list[Trial] = []
         self.claimed: dict[Trial, list[FileLock]] = {}
+        self._finished: dict[str, Outcome] = {}
         self._lock_folder = cache_folder("locks", digest(ledger.uri, ledger.experiment_id))
         self._add([*trials, *(search.trials if search else [])])
 
@@ -34,7 +35,10 @@ class Schedule:
         return self.search.remaining if self.search else 0
 
     def outcome(self, trial: Trial) -> Outcome:
-        return outcome_of(self.ledger, trial.key, trial.stopping_key)
+        outcome = self._finished.get(trial.key) or outcome_of(self.ledger, trial.key, trial.stopping_key)
+        if outcome.state == "finished":
+            self._finished[trial.key] = outcome
+        return outcome
 
     def claim_next(self) -> Trial | None:
         """None if every waiting trial is held up, or none is left."""
