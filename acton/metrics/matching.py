@@ -10,6 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from scipy.optimize import linear_sum_assignment
 
 from acton.metrics.information import contingency
+from acton.metrics.overlap import overlapping_runs
 from acton.motion.runs import run_bounds
 
 
@@ -42,13 +43,7 @@ def overlap_f1(truths: Sequence[np.ndarray], guesses: Sequence[np.ndarray], over
 
 
 def _runs_found(truth: np.ndarray, guess: np.ndarray, overlap: float) -> int:
-    (true_starts, true_ends), (guess_starts, guess_ends) = run_bounds(truth), run_bounds(guess)
-    # Two runs meet in one piece at most, so these pieces are all the pairs that overlap.
-    starts, ends = run_bounds(np.where(truth == guess, truth, -1))
-    agreed = truth[starts] == guess[starts]
-    starts, shared = starts[agreed], (ends - starts)[agreed]
-    true_run, guess_run = (np.searchsorted(bounds, starts, "right") - 1 for bounds in (true_starts, guess_starts))
-    iou = shared / ((true_ends - true_starts)[true_run] + (guess_ends - guess_starts)[guess_run] - shared)
+    true_run, guess_run, iou = overlapping_runs(truth, guess)
     order = np.argsort(-iou, kind="stable")
     best = order[np.unique(guess_run[order], return_index=True)[1]]
     return len(np.unique(true_run[best[iou[best] >= overlap]]))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from acton.metrics.information import contingency
+from acton.metrics.overlap import overlapping_runs
 from acton.motion.runs import run_bounds
 
 
@@ -27,13 +28,8 @@ def segment_f1(truth: np.ndarray, guess: np.ndarray, overlap: float = 0.5) -> fl
 
     To score several recordings, join them with a 0 between.
     """
-    (true_starts, true_ends), (guess_starts, guess_ends) = run_bounds(truth), run_bounds(guess)
-    starts, ends = run_bounds(truth * (guess.max() + 1) + guess)
-    agreed = (truth[starts] == guess[starts]) & (truth[starts] != 0)
-    starts, ends = starts[agreed], ends[agreed]
-    true_run = np.searchsorted(true_starts, starts, "right") - 1
-    guess_run = np.searchsorted(guess_starts, starts, "right") - 1
-    union = (true_ends - true_starts)[true_run] + (guess_ends - guess_starts)[guess_run] - (ends - starts)
-    hits = len(np.unique(true_run[ends - starts >= overlap * union]))
-    runs = np.count_nonzero(truth[true_starts]) + np.count_nonzero(guess[guess_starts])
-    return 2 * hits / runs if runs else float("nan")
+    true_labels, guessed_labels = (labels[run_bounds(labels)[0]] for labels in (truth, guess))
+    true_run, _, iou = overlapping_runs(truth, guess)
+    hits = np.count_nonzero(true_labels[np.unique(true_run[iou >= overlap])])
+    runs = np.count_nonzero(true_labels) + np.count_nonzero(guessed_labels)
+    return float(2 * hits / runs) if runs else float("nan")

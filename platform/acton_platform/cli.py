@@ -1,5 +1,6 @@
 """The `acton` command."""
 
+import io
 import pkgutil
 import sys
 from importlib import import_module
@@ -20,6 +21,8 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal can't show must not end a command
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="acton")
     except ActonError as error:

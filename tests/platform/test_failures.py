@@ -1,3 +1,4 @@
+import os
 import re
 
 import pandas as pd
@@ -39,6 +40,12 @@ def test_bad_input_is_refused_before_anything_starts(word, message, corpus_folde
 def test_the_command_prints_one_line_and_fails(tmp_path):
     done = run_acton("fit", "nowhere", "--out", "model", cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr) == (1, "", "nowhere: no such file or folder.\n")
+
+
+def test_a_terminal_without_unicode_does_not_end_a_command(corpus_folder, tmp_path):
+    words = ["fit", corpus_folder, "method=raw", "lexicon.sizes=[5]", "--out", "plié"]
+    done = run_acton(*words, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert done.returncode == 0 and done.stdout.startswith(r"pli\xe9: raw"), done.stderr
 
 
 def test_the_papers_protocol_runs_and_one_failed_trial_spares_the_others(tmp_path):
