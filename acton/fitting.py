@@ -22,7 +22,9 @@ Stretches = Callable[[Body, Recording], list[Stretch]]
 def tracked_motion(
     body: Body, recordings: Sequence[Recording], stretches: Stretches = Body.stretches
 ) -> list[np.ndarray]:
-    motions = [stretch.motion for recording in recordings for stretch in stretches(body, recording)]
+    """In an order that depends on the motion alone, so that the files' names and order don't change a fit."""
+    ordered = sorted(recordings, key=lambda recording: recording.fingerprint)
+    motions = [stretch.motion for recording in ordered for stretch in stretches(body, recording)]
     if not motions:
         raise ActonError(
             f"{recordings[0].origin}: no frame of it, or of any other training recording, has a whole body."
@@ -42,7 +44,7 @@ def motion_bank(
     stretches: Stretches = Body.stretches,
     joints: Sequence[str] = (),
 ) -> MotionBank:
-    """For a 3D `body`, of the 3D takes alone. With `joints`, the others are held still."""
+    """In the order of `tracked_motion`. For a 3D `body`, of the 3D takes alone. With `joints`, the others are still."""
     if all(take.recording.dims < body.dims for take in takes):
         raise ActonError(
             f"{takes[0].recording.origin} is 2D, and so are the others, but other bodies and views are made from 3D"
@@ -50,7 +52,7 @@ def motion_bank(
         )
     motions, performers, names = [], [], []
     numbers: dict[tuple[str | int, int], int] = {}
-    for index, take in enumerate(takes):
+    for index, take in enumerate(sorted(takes, key=lambda take: (take.recording.fingerprint, take.subject))):
         for stretch in stretches(body, take.recording) if take.recording.dims >= body.dims else []:
             motions.append(isolated(stretch.motion, joints) if joints else stretch.motion)
             performers.append(numbers.setdefault((take.subject or index, stretch.person), len(numbers)))

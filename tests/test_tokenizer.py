@@ -30,6 +30,16 @@ def test_fitting_reads_neither_labels_nor_the_test_split(corpus, tokenizer):
     assert np.array_equal(refitted.lexicons[25].centroids, tokenizer.lexicons[25].centroids)
 
 
+@pytest.mark.parametrize("method", ["invariant_statistics", "tan"])
+def test_names_and_order_do_not_change_the_model(corpus, method):
+    renamed = tuple(
+        replace(take, recording=replace(take.recording, name=f"take {number}"), subject=take.subject[::-1])
+        for number, take in enumerate(reversed(corpus.takes))
+    )
+    first, second = (Tokenizer.fit(one, method=method, **TINY) for one in (corpus, replace(corpus, takes=renamed)))
+    assert np.array_equal(first.lexicons[25].centroids, second.lexicons[25].centroids)
+
+
 def test_untracked_frames_get_no_acton(corpus, tokenizer):
     positions = corpus.takes[0].recording.positions.copy()
     positions[:, 100:150] = np.nan

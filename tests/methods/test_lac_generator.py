@@ -167,7 +167,7 @@ def characters(corpus, tmp_path_factory):
 def test_a_folder_of_characters_gives_recorded_pairs(characters):
     takes = acton.load_corpus(characters).takes
     assert [take.subject for take in takes] == ["Ann"] * 4 + ["Bo"] * 3
-    bank = motion_bank(BODY, takes, CPU)
+    bank, takes = motion_bank(BODY, takes, CPU), sorted(takes, key=lambda take: take.recording.fingerprint)
     twins = PairSource(bank, 3, 0.3).twins
     found = {(takes[stretch].name, takes[twin].name) for (stretch, _), twin in twins.items()}
     assert found == {
