@@ -37,8 +37,9 @@ cluster-stop: install ## stop just those
 ui: install ## browse the runs at http://127.0.0.1:5000
 	MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false $(BIN)/mlflow ui --workers 1 $(ARGS)
 
+# Two workers' idle OpenMP threads would spin against each other.
 test: install ## run the tests
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: install ## ruff, mypy and the import contracts
 	$(BIN)/ruff check .

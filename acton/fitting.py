@@ -1,6 +1,7 @@
 """From recordings to a fitted method, or to one that is ready to train."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -9,27 +10,40 @@ from acton.corpora.corpus import Take
 from acton.errors import ActonError, blaming
 from acton.methods.base import LearnedMethod, Method
 from acton.methods.batches.bank import MotionBank
-from acton.methods.poses.isolation import isolated
+from acton.methods.poses.isolation import isolated, part_body
 from acton.motion.body import Body, Stretch
 from acton.motion.recording import Recording
 from acton.recipe import Recipe
+from acton.settings import require
 from acton.training.loop import Trainer
 
 Stretches = Callable[[Body, Recording], list[Stretch]]
 """`Body.stretches`, or a cache of it that the steps of one fit share."""
 
 
-def tracked_motion(
-    body: Body, recordings: Sequence[Recording], stretches: Stretches = Body.stretches
-) -> list[np.ndarray]:
+class TrainingMotion(NamedTuple):
+    """Per stretch."""
+
+    motions: list[np.ndarray]
+    performers: list[int]
+    """Where it is not known who is moving, each recording has a number of its own."""
+    names: list[str]
+
+
+def training_motion(body: Body, takes: Sequence[Take], stretches: Stretches = Body.stretches) -> TrainingMotion:
     """In an order that depends on the motion alone, so that the files' names and order don't change a fit."""
-    ordered = sorted(recordings, key=lambda recording: recording.fingerprint)
-    motions = [stretch.motion for recording in ordered for stretch in stretches(body, recording)]
-    if not motions:
-        raise ActonError(
-            f"{recordings[0].origin}: no frame of it, or of any other training recording, has a whole body."
-        )
-    return motions
+    found, numbers = TrainingMotion([], [], []), dict[tuple[str | int, int], int]()
+    for index, take in enumerate(sorted(takes, key=lambda take: (take.recording.fingerprint, take.subject))):
+        for stretch in stretches(body, take.recording):
+            found.motions.append(stretch.motion)
+            found.performers.append(numbers.setdefault((take.subject or index, stretch.person), len(numbers)))
+            found.names.append(motion_name(take))
+    origin, others = takes[0].recording.origin, " or in any other training recording" * (len(takes) > 1)
+    require(found.motions, f"{origin}: too little of a body is tracked in every frame of it{others}.")
+    require(
+        not all(map(body.is_still, found.motions)), f"{origin}: nothing moves in it{others}, so there are no actons."
+    )
+    return found
 
 
 def motion_name(take: Take) -> str:
@@ -44,24 +58,14 @@ def motion_bank(
     stretches: Stretches = Body.stretches,
     joints: Sequence[str] = (),
 ) -> MotionBank:
-    """In the order of `tracked_motion`. For a 3D `body`, of the 3D takes alone. With `joints`, the others are still."""
-    if all(take.recording.dims < body.dims for take in takes):
+    """For a 3D `body`, of the 3D takes alone. With `joints`, the others are held still."""
+    if not (usable := [take for take in takes if take.recording.dims >= body.dims]):
         raise ActonError(
             f"{takes[0].recording.origin} is 2D, and so are the others, but other bodies and views are made from 3D"
             " motion; use a 3D corpus. A generator fitted on one with dims=2 takes 2D files."
         )
-    motions, performers, names = [], [], []
-    numbers: dict[tuple[str | int, int], int] = {}
-    for index, take in enumerate(sorted(takes, key=lambda take: (take.recording.fingerprint, take.subject))):
-        for stretch in stretches(body, take.recording) if take.recording.dims >= body.dims else []:
-            motions.append(isolated(stretch.motion, joints) if joints else stretch.motion)
-            performers.append(numbers.setdefault((take.subject or index, stretch.person), len(numbers)))
-            names.append(motion_name(take))
-    if not motions:
-        raise ActonError(
-            f"{takes[0].recording.origin}: no {body.dims}D frame of it, or of the others, has a whole body."
-        )
-    return MotionBank(motions, device, performers, names)
+    motions, performers, names = training_motion(body, usable, stretches)
+    return MotionBank([isolated(one, joints) for one in motions] if joints else motions, device, performers, names)
 
 
 def begin_fit(
@@ -114,7 +118,7 @@ def part_method(
     if not whole.prepared_per_part:
         return whole
     method = recipe.new_method(whole.body, device)
-    _prepare(method, motion_bank(whole.body, takes, device, stretches, joints), {}, recipe.seed)
+    _prepare(method, motion_bank(part_body(whole.body), takes, device, stretches, joints), {}, recipe.seed)
     return method
 
 

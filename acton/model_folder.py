@@ -14,8 +14,10 @@ from safetensors.numpy import load, save
 from acton.errors import ActonError, blaming
 from acton.files import replacing, write_text
 from acton.lexicon.channel import Channel
+from acton.lexicon.familiarity import Familiarity
 from acton.lexicon.lexicon import Lexicon
 from acton.lexicon.phrases import Phrasebook
+from acton.migration import BODY_BEFORE_3, current_recipe
 from acton.motion.body import Body
 from acton.motion.parts import WHOLE_BODY
 from acton.motion.skeleton import Skeleton
@@ -23,11 +25,11 @@ from acton.recipe import Recipe
 from acton.settings import Settings, require
 from acton.training.checkpoint import load_weights, save_weights
 
-PLAIN_VERSION, PARTS_VERSION = 1, 2
-"""A folder has the lowest version that describes it, so that older releases open all that they can."""
+FORMAT_VERSION = 3
 DESCRIPTION, WEIGHTS, LEXICONS = "tokenizer.json", "encoder.safetensors", "lexicons.safetensors"
-PART_WEIGHTS = "parts.safetensors"
-FILES = (DESCRIPTION, WEIGHTS, LEXICONS, PART_WEIGHTS)
+PART_WEIGHTS, FAMILIARITY = "parts.safetensors", "familiarity.safetensors"
+FILES = (DESCRIPTION, WEIGHTS, LEXICONS, PART_WEIGHTS, FAMILIARITY)
+NO_LAG = -1
 
 
 def check_writable(folder: Path, overwrite: bool, files: Sequence[str] = FILES) -> None:
@@ -43,8 +45,7 @@ def check_writable(folder: Path, overwrite: bool, files: Sequence[str] = FILES) 
 
 
 def write_description(path: Path, recipe: Recipe, body: Body, others: Settings) -> None:
-    version = PARTS_VERSION if recipe.parts else PLAIN_VERSION
-    described = {"format_version": version, "recipe": recipe.as_settings(), "body": asdict(body)}
+    described = {"format_version": FORMAT_VERSION, "recipe": recipe.as_settings(), "body": asdict(body)}
     write_text(path, json.dumps(described | others, indent=1))
 
 
@@ -54,21 +55,23 @@ def read_description(path: Path) -> tuple[Recipe, Body, Settings]:
         raise ActonError(f"{path.parent}: not a saved {path.stem}, which is a folder with a {path.name}.")
     with blaming(path, ValueError, KeyError, TypeError, IndexError, AttributeError):
         described = json.loads(path.read_bytes())
-        if described["format_version"] not in (PLAIN_VERSION, PARTS_VERSION):
+        if described["format_version"] not in range(1, FORMAT_VERSION + 1):
             raise ActonError(f"format version {described['format_version']} needs a newer release of acton.")
-        body = Body(**described["body"] | {"skeleton": Skeleton.from_json(described["body"]["skeleton"])})
+        stored = BODY_BEFORE_3 | described["body"]
+        body = Body(
+            **stored | {"skeleton": Skeleton.from_json(stored["skeleton"]), "ignored": tuple(stored["ignored"])}
+        )
         require(body.dims in (2, 3) and 0 < body.rate < math.inf, "its body's dims or rate is damaged.")
-        return Recipe.resolve(described["recipe"]), body, described
+        return Recipe.resolve(current_recipe(described["recipe"], described["format_version"])), body, described
 
 
-def write_model(folder: Path, recipe: Recipe, channels: Mapping[str, Channel]) -> None:
+def write_model(folder: Path, recipe: Recipe, channels: Mapping[str, Channel], familiarity: Familiarity | None) -> None:
     method = channels[WHOLE_BODY].method
     described = {
         "channels": [
             {"name": name, "joints": channel.joints or method.body.skeleton.joints, "sizes": list(channel.lexicons)}
             for name, channel in channels.items()
         ],
-        "decoder": {"kind": "penalised", "lag_frames": recipe.lexicon.lag_frames(method.body.rate)},
     }
     with replacing(folder) as draft:
         write_description(draft / DESCRIPTION, recipe, method.body, described)
@@ -76,35 +79,48 @@ def write_model(folder: Path, recipe: Recipe, channels: Mapping[str, Channel]) -
         if own := _own_methods(channels):
             save_weights(own, draft / PART_WEIGHTS)
         write_lexicons(draft / LEXICONS, channels)
+        if familiarity:
+            _write_arrays(draft / FAMILIARITY, vars(familiarity))
 
 
 def write_lexicons(path: Path, channels: Mapping[str, Channel]) -> None:
     tensors: dict[str, np.ndarray] = {}
     for name, channel in channels.items():
         for size, lexicon in channel.lexicons.items():
-            arrays = {"centroids": lexicon.centroids, "penalty": np.array([lexicon.penalty])}
+            numbers = {"penalty": lexicon.penalty, "lag": NO_LAG if lexicon.lag is None else lexicon.lag}
+            numbers |= {} if lexicon.seconds is None else {"seconds": lexicon.seconds}
+            arrays = {"centroids": lexicon.centroids} | {key: np.array([value]) for key, value in numbers.items()}
             if lexicon.phrases is not None:
                 arrays |= {f"phrases/{key}": array for key, array in lexicon.phrases.arrays().items()}
-            tensors |= {f"{name}/{size}/{key}": np.ascontiguousarray(array) for key, array in arrays.items()}
+            tensors |= {f"{name}/{size}/{key}": array for key, array in arrays.items()}
+    _write_arrays(path, tensors)
+
+
+def _write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
     with replacing(path) as draft, blaming(path):
-        draft.write_bytes(save(tensors))
+        draft.write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
 
 
-def read_model(folder: Path, device: torch.device) -> tuple[Recipe, dict[str, Channel]]:
+def read_model(folder: Path, device: torch.device) -> tuple[Recipe, dict[str, Channel], Familiarity | None]:
     recipe, body, _ = read_description(folder / DESCRIPTION)
-    method = recipe.new_method(body, device)
+    method, lag = recipe.new_method(body, device), recipe.lexicon.lag_frames(body.rate)
     load_weights(method, folder / WEIGHTS)
-    channels = {WHOLE_BODY: Channel(method, (), read_lexicons(folder / LEXICONS))}
+    channels = {WHOLE_BODY: Channel(method, (), read_lexicons(folder / LEXICONS, WHOLE_BODY, lag))}
     for name, joints in recipe.parts.items():
         encoder = recipe.new_method(body, device) if method.prepared_per_part else method
-        channels[name] = Channel(encoder, joints, read_lexicons(folder / LEXICONS, name))
+        channels[name] = Channel(encoder, joints, read_lexicons(folder / LEXICONS, name, lag))
     if own := _own_methods(channels):
         load_weights(own, folder / PART_WEIGHTS)
-    return recipe, channels
+    return recipe, channels, _read_familiarity(folder / FAMILIARITY)
 
 
-def read_lexicons(path: Path, channel: str = WHOLE_BODY) -> dict[int, Lexicon]:
-    """Every channel has the same sizes."""
+def _read_familiarity(path: Path) -> Familiarity | None:
+    with blaming(path, SafetensorError, TypeError):
+        return Familiarity(**load(path.read_bytes())) if path.exists() else None
+
+
+def read_lexicons(path: Path, channel: str = WHOLE_BODY, recipe_lag: int | None = None) -> dict[int, Lexicon]:
+    """Every channel has the same sizes. Before format 3, only the recipe held the lag."""
     with blaming(path, SafetensorError, KeyError, ValueError, IndexError):
         stored, lexicons = load(path.read_bytes()), {}
         for size in sorted({int(name.split("/")[1]) for name in stored}):
@@ -112,7 +128,11 @@ def read_lexicons(path: Path, channel: str = WHOLE_BODY) -> dict[int, Lexicon]:
             prefix = f"{at}phrases/"
             arrays = {name.removeprefix(prefix): array for name, array in stored.items() if name.startswith(prefix)}
             phrases = Phrasebook.from_arrays(arrays) if arrays else None
-            lexicons[size] = Lexicon(stored[f"{at}centroids"], stored[f"{at}penalty"].item(), phrases)
+            own = {key: stored[at + key].item() for key in ("lag", "seconds") if at + key in stored}
+            lag = None if own.get("lag") == NO_LAG else own.get("lag", recipe_lag)
+            lexicons[size] = Lexicon(
+                stored[f"{at}centroids"], stored[f"{at}penalty"].item(), lag, phrases, own.get("seconds")
+            )
         return lexicons
 
 

@@ -9,7 +9,7 @@ import torch
 from acton.lexicon.config import LexiconConfig
 from acton.methods.base import Method
 from acton.methods.registry import find_method
-from acton.motion.body import Body
+from acton.motion.body import Body, BodyKind
 from acton.motion.parts import joint_groups
 from acton.motion.recording import Recording
 from acton.settings import Settings, merged, nested, require, typed
@@ -24,8 +24,11 @@ class Recipe:
     """A built-in name, or `module:Class`."""
     size: Size = "small"
     seed: int = 0
-    body: Literal["core", "all"] = "core"
-    """The 13 joints that every skeleton has, at a standard size; or all of the corpus's joints, in metres."""
+    body: BodyKind = "core"
+    """core: the 13 joints that every skeleton has, at a standard size. standard: the same, level and with standard
+    bones. all: the corpus's own joints, in metres."""
+    repair: bool = True
+    """Mends the faults of capture, and completes a partial body."""
     rate: float | None = 30.0
     """Frames per second that the model sees; null for the corpus's own."""
     dims: Literal[2, 3] | None = None
@@ -41,14 +44,17 @@ class Recipe:
         require(0 <= self.seed < 2**31, "seed must be from 0 to 2147483647.")
         require(self.rate is None or 1 <= self.rate <= 1000, "rate must be from 1 to 1000 frames per second.")
         self.parts = joint_groups(self.parts)
-        require(self.body == "core" or not self.parts, "parts are made of the core body's joints; add body=core.")
+        require(self.body != "all" or not self.parts, "parts are made of the core body's joints; add body=core.")
 
     @classmethod
     def resolve(cls, settings: Mapping[str, Any]) -> "Recipe":
         """`settings` may be nested, or have dotted keys."""
         asked = typed(cls, nested(settings))
         recipe = typed(cls, merged(nested(asked.method_class.presets.get(asked.size, {})), nested(settings)))
-        return replace(recipe, model=asdict(recipe.model_config))
+        model = asdict(recipe.model_config)
+        if "acton_seconds" in model.keys() - asked.model.keys() and recipe.lexicon.seconds != "auto":
+            model["acton_seconds"] = recipe.lexicon.seconds
+        return replace(recipe, model=model)
 
     @property
     def method_class(self) -> type[Method]:
@@ -59,11 +65,11 @@ class Recipe:
         return typed(self.method_class.Config, self.model, "model.")
 
     def as_settings(self) -> Settings:
-        """`parts` is left out where there are none, so that the first release can read the rest."""
+        """`parts` is left out where there are none."""
         return {key: value for key, value in asdict(self).items() if key != "parts" or value}
 
     def body_for(self, recordings: Sequence[Recording]) -> Body:
-        return Body.fitting(recordings, self.body == "core", self.rate, self.dims)
+        return Body.fitting(recordings, self.body, self.rate, self.dims, self.repair)
 
     def new_method(self, body: Body, device: torch.device) -> Method:
         with torch.random.fork_rng([]):

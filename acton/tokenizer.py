@@ -14,18 +14,20 @@ import torch
 
 from acton.corpora.corpus import Corpus, Take
 from acton.errors import ActonError, blaming
-from acton.fitting import Stretches, fit_method, part_method, tracked_motion
+from acton.fitting import Stretches, fit_method, part_method, training_motion
 from acton.hardware import pick_device
 from acton.lexicon.channel import Channel
+from acton.lexicon.familiarity import UNLIKE, Familiarity
 from acton.lexicon.lexicon import Lexicon, decode
 from acton.lexicon.phrases import Phrasebook
 from acton.lexicon.transcript import NO_ACTON, Transcript, segment_table
 from acton.methods.base import Method
-from acton.methods.poses.isolation import ever_moves
+from acton.methods.poses.isolation import ever_moves, part_body
 from acton.model_folder import check_writable, read_model, write_model
 from acton.motion.body import Body
 from acton.motion.parts import WHOLE_BODY
 from acton.motion.recording import Recording
+from acton.notices import gathered, notify
 from acton.recipe import Recipe
 from acton.settings import from_words, merged, nested, require
 
@@ -40,8 +42,11 @@ class Tokenizer:
     """The whole body's, like `method`."""
     device: torch.device
     parts: Mapping[str, Channel] = field(default_factory=dict)
+    familiarity: Familiarity | None = None
+    """None in one that was saved before format 3."""
 
     @classmethod
+    @gathered()
     def fit(
         cls,
         corpus: Corpus,
@@ -61,8 +66,8 @@ class Tokenizer:
         size = {"size": "paper" if chosen.type == "cuda" else "small"}
         recipe = Recipe.resolve(merged(size, from_words(words), nested(settings)))
         takes, stretches = corpus.training_takes(), cache(Body.stretches)
-        recordings = [take.recording for take in takes]
-        recipe.lexicon.check_frames(sum(map(len, tracked_motion(recipe.body_for(recordings), recordings, stretches))))
+        body = recipe.body_for([take.recording for take in takes])
+        recipe.lexicon.sizes_for(sum(map(len, training_motion(body, takes, stretches).motions)), body.rate)
         unwanted = set(needs or ()) - set(recipe.method_class.needs(recipe.model_config))
         require(not unwanted, f"method={recipe.method}, with these settings, takes no {min(unwanted, default='')}.")
         # `to` moves a module in place, which would part the caller's tokenizer from its own device.
@@ -84,32 +89,38 @@ class Tokenizer:
     ) -> "Tokenizer":
         """Builds every channel of a method that is already fitted."""
         stretches = stretches or cache(Body.stretches)
-        motions = tracked_motion(method.body, [take.recording for take in takes], stretches)
+        motions, performers, _ = training_motion(method.body, takes, stretches)
         whole, parts = Channel(method).with_lexicons(motions, recipe.lexicon, recipe.seed, device), {}
+        same_sizes = replace(recipe.lexicon, sizes=list(whole.lexicons))
+        of_parts = training_motion(part_body(method.body), takes, stretches).motions if recipe.parts else []
         for name, joints in recipe.parts.items():
             with blaming(f"the part {name}"):
-                require(ever_moves(motions, joints), "it never moves in the training recordings; leave it out.")
+                moves = set(joints) - set(method.body.ignored) and ever_moves(of_parts, joints)
+                require(moves, "it never moves in the training recordings; leave it out.")
                 part = Channel(part_method(recipe, method, joints, takes, device, stretches), joints)
-                parts[name] = part.with_lexicons(motions, recipe.lexicon, recipe.seed, device)
-        return cls(recipe, method, whole.lexicons, device, parts)
+                parts[name] = part.with_lexicons(of_parts, same_sizes, recipe.seed, device)
+        familiarity = Familiarity.fit(motions, performers, method.body, recipe.seed)
+        return cls(recipe, method, whole.lexicons, device, parts, familiarity)
 
     @classmethod
     def from_method(
         cls, recipe: Recipe, method: Method, recordings: Sequence[Recording], device: torch.device
     ) -> "Tokenizer":
         """Builds the whole body's lexicons alone."""
-        return cls.from_takes(replace(recipe, parts=None), method, list(map(Take, recordings)), device)
+        motions = training_motion(method.body, list(map(Take, recordings))).motions
+        whole = Channel(method).with_lexicons(motions, recipe.lexicon, recipe.seed, device)
+        return cls(replace(recipe, parts=None), method, whole.lexicons, device)
 
     @classmethod
     def load(cls, folder: str | PathLike[str], device: str = "auto") -> "Tokenizer":
         chosen = pick_device(device)
-        recipe, channels = read_model(Path(folder), chosen)
+        recipe, channels, familiarity = read_model(Path(folder), chosen)
         whole = channels.pop(WHOLE_BODY)
-        return cls(recipe, whole.method, whole.lexicons, chosen, channels)
+        return cls(recipe, whole.method, whole.lexicons, chosen, channels, familiarity)
 
     def save(self, folder: str | PathLike[str], overwrite: bool = False) -> None:
         check_writable(Path(folder), overwrite)
-        write_model(Path(folder), self.recipe, {name: self.channel(name) for name in self.channels})
+        write_model(Path(folder), self.recipe, {name: self.channel(name) for name in self.channels}, self.familiarity)
 
     @property
     def channels(self) -> list[str]:
@@ -150,17 +161,18 @@ class Tokenizer:
             require(not is_part, f"channel={channel}: phrases are of the whole body, and a part has actons only.")
             self.phrases(k)
 
+    @gathered()
     def tokenize(
         self, motion: Recording | Corpus, k: int | None = None, channel: str = WHOLE_BODY, level: str = "actons"
     ) -> pd.DataFrame:
-        """A row per acton instance: name, start, end, acton, start_seconds, end_seconds, person, distance.
+        """A row per acton instance: name, start, end, acton, start_seconds, end_seconds, person, distance, unlikeness.
 
-        With level="phrases", a row per phrase instance, with `phrase` and its `actons` for `acton`, and no distance.
+        With level="phrases", a row per phrase instance, with `phrase` and its `actons` for `acton`, up to `person`.
         """
         self.check_tokens(k, channel, level)
         size = self.choose_size(k)
         recordings = [motion] if isinstance(motion, Recording) else [take.recording for take in motion]
-        transcripts = (self.transcribe(recording, [size], channel)[size] for recording in recordings)
+        transcripts = (_told(self.transcribe(one, [size], channel)[size], one) for one in recordings)
         return segment_table(transcripts) if level.lower() == "actons" else self.phrases(size).table(transcripts)
 
     def transcribe(
@@ -170,14 +182,23 @@ class Tokenizer:
         chosen = self.channel(channel)
         shape = (len(sizes), recording.people, recording.frames)
         actons, squares = np.full(shape, NO_ACTON, np.int32), np.zeros(shape, np.float32)
-        lag = self.recipe.lexicon.lag_frames(self.method.body.rate)
-        for stretch in self.method.body.stretches(recording):
+        body, known = chosen.body, None if chosen.joints else self.familiarity
+        unlikeness = np.zeros(shape[1:], np.float32)
+        for stretch in body.stretches(recording):
+            lexicons, where = (
+                [chosen.lexicons[size] for size in sizes],
+                np.s_[stretch.person, stretch.start : stretch.end],
+            )
+            if body.is_still(stretch.motion):  # an encoder may still see time pass
+                lexicons = [replace(lexicon, penalty=np.inf, lag=None) for lexicon in lexicons]
             pieces = chosen.encode(stretch.motion, self.device, recording.origin)
-            for index, decoded in enumerate(decode(pieces, [chosen.lexicons[size] for size in sizes], lag)):
-                where = index, stretch.person, slice(stretch.start, stretch.end)
-                actons[where], squares[where] = map(stretch.at_source_rate, decoded)
+            for index, decoded in enumerate(decode(pieces, lexicons)):
+                actons[index][where], squares[index][where] = map(stretch.at_source_rate, decoded)
+            if known:
+                unlikeness[where] = stretch.at_source_rate(known.unlikeness(stretch.motion, body))
+        first = recording.source.first_person
         return {
-            size: Transcript(recording.name, recording.fps, actons[i], squares[i], recording.source.first_person)
+            size: Transcript(recording.name, recording.fps, actons[i], squares[i], first, unlikeness if known else None)
             for i, size in enumerate(sizes)
         }
 
@@ -186,7 +207,7 @@ class Tokenizer:
         chosen = self.channel(channel)
         width = chosen.lexicons[self.choose_size(None)].centroids.shape[1]
         features = np.full((recording.people, recording.frames, width), np.nan, np.float32)
-        for stretch in self.method.body.stretches(recording):
+        for stretch in chosen.body.stretches(recording):
             encoded = np.concatenate(list(chosen.encode(stretch.motion, self.device, recording.origin)))
             features[stretch.person, stretch.start : stretch.end] = stretch.at_source_rate(encoded)
         return features
@@ -194,3 +215,12 @@ class Tokenizer:
     def __repr__(self) -> str:
         parts = f", parts={list(self.parts)}" if self.parts else ""
         return f"Tokenizer(method={self.recipe.method!r}, sizes={self.sizes}{parts})"
+
+
+def _told(transcript: Transcript, recording: Recording) -> Transcript:
+    if transcript.unlikeness is not None:
+        unlike, tracked = np.count_nonzero(transcript.unlikeness > UNLIKE), np.count_nonzero(transcript.actons >= 0)
+        if 2 * unlike > tracked:
+            notice = "of it is unlike the motion that the model was fitted on, so its actons may mean little"
+            notify(recording.origin, f"{unlike / tracked:.0%} {notice}", alone=True)
+    return transcript

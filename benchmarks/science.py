@@ -15,8 +15,9 @@ from acton.evaluation.tau import mean_tau
 from acton.evaluation.token_scores import TokenScorer
 from acton.fitting import begin_fit
 from acton.hardware import arithmetic, has_fast_bfloat16, keep_freed_memory
+from acton.lexicon.building import build_lexicons
 from acton.lexicon.config import LexiconConfig
-from acton.lexicon.lexicon import build_lexicons, decode
+from acton.lexicon.lexicon import decode
 from acton.methods.encoding import encode_in_pieces
 from acton.networks.unik import Unik, UnikConfig
 from acton.recipe import Recipe

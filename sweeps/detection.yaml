@@ -3,7 +3,7 @@ include: [table3]
 tasks: [detection]
 
 variants:
-  smq: {method: smq}
+  smq: {method: smq, repair: false}
 
 tables:
   table3:

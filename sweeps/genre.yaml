@@ -4,7 +4,7 @@ tasks: [genre]
 
 variants:
   raw: {genre.skeletons: true}
-  smq: {method: smq}
+  smq: {method: smq, repair: false}
 
 tables:
   table3:

@@ -1,4 +1,4 @@
 # LAC's generator and its pre-training, which the other LAC sweeps start from.
 variants:
-  generator: {method: lac_generator, tokens: false, tasks: [retargeting]}
-  composition: {method: lac, needs: {generator: generator}, tokens: false}
+  generator: {method: lac_generator, repair: false, tokens: false, tasks: [retargeting]}
+  composition: {method: lac, repair: false, needs: {generator: generator}, tokens: false}

@@ -1,6 +1,6 @@
 # The LAC appendix's Table 1. With dims=2, the probes tell whether view and motion have come apart.
 variants:
-  generator: {method: lac_generator, tokens: false, tasks: [retargeting]}
+  generator: {method: lac_generator, repair: false, tokens: false, tasks: [retargeting]}
   generator_velocity: {encoder: generator, model.invariance: 0, tokens: false, tasks: [retargeting]}
   generator_triplet: {encoder: generator_velocity, model.velocity: 0, tokens: false, tasks: [retargeting]}
   generator_reconstruction: {encoder: generator_triplet, model.triplet: 0, tokens: false, tasks: [retargeting]}

@@ -2,7 +2,7 @@
 include: [lac_encoder]
 
 variants:
-  random: {method: lac, model.views: none, train.steps: 0, tokens: false}
+  random: {method: lac, repair: false, model.views: none, train.steps: 0, tokens: false}
   composition_5: {encoder: composition, tokens: false, tasks: [segmentation], segmentation.labelled: 0.05}
   composition_10: {encoder: composition, tokens: false, tasks: [segmentation], segmentation.labelled: 0.1}
   composition_100: {encoder: composition, tokens: false, tasks: [segmentation]}

@@ -3,7 +3,7 @@ include: [lac_encoder]
 
 variants:
   composition: {tasks: [recognition]}
-  random: {method: lac, model.views: none, train.steps: 0, tokens: false, tasks: [recognition]}
+  random: {method: lac, repair: false, model.views: none, train.steps: 0, tokens: false, tasks: [recognition]}
 
 tables:
   lac_table5:

@@ -2,7 +2,7 @@
 include: [lac_encoder]
 
 variants:
-  raw: {method: raw}
+  raw: {method: raw, repair: false}
   lac: {encoder: composition}
   invariant_statistics: {method: invariant_statistics}
 

@@ -2,9 +2,9 @@
 include: [lac_encoder]
 
 variants:
-  no_composition: {method: lac, model.views: none, tokens: false}
-  mixup: {method: lac, model.views: mixup, tokens: false}
-  retargeting: {method: lac, model.views: retargeting, needs: {generator: generator}, tokens: false}
+  no_composition: {method: lac, repair: false, model.views: none, tokens: false}
+  mixup: {method: lac, repair: false, model.views: mixup, tokens: false}
+  retargeting: {method: lac, repair: false, model.views: retargeting, needs: {generator: generator}, tokens: false}
   no_composition_10: {encoder: no_composition, tokens: false, tasks: [segmentation], segmentation.labelled: 0.1}
   no_composition_100: {encoder: no_composition, tokens: false, tasks: [segmentation]}
   mixup_10: {encoder: mixup, tokens: false, tasks: [segmentation], segmentation.labelled: 0.1}

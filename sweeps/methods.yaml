@@ -2,7 +2,7 @@
 include: [table3, lac_encoder]
 
 variants:
-  smq: {method: smq}
+  smq: {method: smq, repair: false}
   lac: {encoder: composition}
 
 tables:

@@ -3,8 +3,8 @@ seeds: [0, 1, 2]
 report: false
 
 variants:
-  tan_bfloat16: {method: tan, train.precision: bfloat16}
-  tan_float32: {method: tan, train.precision: float32}
+  tan_bfloat16: {method: tan, repair: false, train.precision: bfloat16}
+  tan_float32: {method: tan, repair: false, train.precision: float32}
   tan_encoded_fast: {encoder: tan_bfloat16, model.encoding_precision: auto}
 
 tables:

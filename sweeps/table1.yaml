@@ -1,8 +1,8 @@
 variants:
-  tan: {method: tan}
-  tan_no_speed: {method: tan, model.augment.speed: 1}
-  tan_no_rotation: {method: tan, model.augment.rotation: 0}
-  tan_no_translation: {method: tan, model.augment.translation: 0}
+  tan: {method: tan, repair: false}
+  tan_no_speed: {method: tan, repair: false, model.augment.speed: 1}
+  tan_no_rotation: {method: tan, repair: false, model.augment.rotation: 0}
+  tan_no_translation: {method: tan, repair: false, model.augment.translation: 0}
 
 tables:
   table1:

@@ -1,6 +1,6 @@
 variants:
-  tan: {method: tan}
-  tan_all_frames: {method: tan, model.negatives: all_frames}
+  tan: {method: tan, repair: false}
+  tan_all_frames: {method: tan, repair: false, model.negatives: all_frames}
 
 tables:
   table2:

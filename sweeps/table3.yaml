@@ -1,9 +1,9 @@
 variants:
-  raw: {method: raw}
-  tcn: {method: tcn}
-  tcc: {method: tcc}
-  tan: {method: tan}
-  tan_windows: {method: tan, model.windows: true}
+  raw: {method: raw, repair: false}
+  tcn: {method: tcn, repair: false}
+  tcc: {method: tcc, repair: false}
+  tan: {method: tan, repair: false}
+  tan_windows: {method: tan, repair: false, model.windows: true}
   window_statistics: {method: window_statistics}
   invariant_statistics: {method: invariant_statistics}
 

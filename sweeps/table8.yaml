@@ -1,7 +1,7 @@
 # The TAN paper's Table 8: how the three metrics move together when only the augmentations vary.
 # The paper drew 1,000 samples (search.samples=1000), and does not give its ranges.
 variants:
-  tan: {method: tan}
+  tan: {method: tan, repair: false}
 
 search:
   variant: tan

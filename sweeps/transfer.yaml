@@ -1,6 +1,6 @@
 # The default method against its peers, all with its decoder, and without each of its parts.
 seeds: [0, 1, 2]
-lexicon: {sizes: [50, 100, 150], seconds: 0.55, lag_seconds: 1.15}
+lexicon: {sizes: [50, 100, 150], seconds: auto, lag_seconds: auto}
 score.matched: true
 
 variants:
@@ -11,14 +11,14 @@ variants:
   statistics_long: {method: window_statistics}
   statistics_short: {method: window_statistics, model.seconds: 0.5}
   no_restyled: {model.restyled: 0}
+  no_capture: {model.noisy: 0, model.displaced: 0}
   no_matched: {model.matched: 0}
   no_neighbouring: {model.neighbouring: 0}
-  no_pairs: {model.restyled: 0, model.matched: 0, model.neighbouring: 0}
-  short_only: {model.scales: [0.4]}
-  long_only: {model.scales: [2.0]}
-  frame_heading: {model.heading_seconds: 0}
+  no_coordination: {model.coordination: 0}
+  own_bones: {body: core}
+  short_only: {model.scales: [0.55]}
+  long_only: {model.scales: [1.9]}
   no_penalty: {lexicon.seconds: null}
-  exact: {lexicon.lag_seconds: null}
 
 tables:
   peers:
@@ -41,11 +41,11 @@ tables:
     rows:
       default: Whole
       no_restyled: No restyled pairs
+      no_capture: No pairs that differ in capture
       no_matched: No pairs matched across performers
       no_neighbouring: No neighbouring pairs
-      no_pairs: No pairs (principal axes)
+      no_coordination: No coordination
+      own_bones: Own bones, and not levelled
       short_only: Short window only
       long_only: Long window only
-      frame_heading: Each frame's own heading
       no_penalty: No duration penalty
-      exact: Exact decoding, with no bound on look-ahead

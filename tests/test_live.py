@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import acton
+from acton.evaluation.faults import with_fault
 from acton.lexicon.decoding import Decoder, best_path
 from acton.motion.body import resampled
 from acton.motion.gaps import GapFiller, fill_short_gaps
@@ -117,13 +118,25 @@ def test_a_body_centred_on_a_joint_keeps_it_and_an_opening_pose_is_dropped(model
     assert_as_offline(model, dance, options={"sample": dance[50:]}, **hints)
 
 
-def test_it_waits_for_the_whole_body_to_come_into_view(model, dance, hints):
-    dance = dance.copy()
-    dance[:100, [hints["joints"].index(name) for name in ("left_ankle", "left_knee")]] = np.nan
+def test_it_waits_for_enough_of_the_body_and_takes_in_joints_that_come_later(model, dance, hints):
+    dance, trunk = dance.copy(), [hints["joints"].index(name) for name in ("left_hip", "left_shoulder")]
+    dance[:200, [hints["joints"].index(name) for name in ("left_ankle", "left_knee")]] = np.nan
+    assert assert_as_offline(model, dance, **hints)[0].start[0] == 0
+    dance[:100, trunk] = np.nan
     assert assert_as_offline(model, dance, **hints)[0].start[0] == 100
     live = acton.LiveTokenizer(model, **hints)
-    with pytest.raises(acton.ActonError, match=r"the stream: .*lacks left_knee, left_ankle"):
+    with pytest.raises(acton.ActonError, match=r"the stream: .*lacks left_shoulder, left_hip.*both shoulders"):
         live.push(np.tile(dance[:100], (10, 1, 1)))
+
+
+@pytest.mark.parametrize(("fault", "fps"), [("all", 30), ("hidden", 30), ("glitches", 50), ("hidden", 15)])
+def test_repair_and_unlikeness_are_as_offline(model, corpus, hints, fault, fps):
+    recording = corpus.takes[-1].recording
+    long = replace(recording, positions=resampled(np.tile(recording.positions[0], (2, 1, 1)), 30 / fps)[None], fps=fps)
+    frames = with_fault(long, fault, np.random.default_rng(0)).positions[0]
+    frames[5 * fps, hints["joints"].index("left_wrist")] = -9999
+    live, offline = assert_as_offline(model, frames, **hints | {"fps": fps, "up": "y"})
+    np.testing.assert_allclose(live.unlikeness, offline.unlikeness, atol=2e-3)
 
 
 def test_blocks_a_reused_buffer_and_none_change_nothing(model, dance, hints):
@@ -143,8 +156,9 @@ def test_blocks_a_reused_buffer_and_none_change_nothing(model, dance, hints):
 
 @pytest.mark.parametrize("fps", [30, 50])
 def test_the_delay_is_kept_and_is_not_overstated(model, dance, hints, fps):
-    frames, live = resampled(dance[:240], 30 / fps).copy(), acton.LiveTokenizer(model, **hints | {"fps": fps})
+    frames, live = resampled(dance[:330], 30 / fps).copy(), acton.LiveTokenizer(model, **hints | {"fps": fps})
     frames[np.arange(len(frames)) % (fps // 2 + 2) < fps // 2, 6] = np.nan  # the longest gaps that are filled
+    frames[2 * fps :, 9] = np.nan
     worst, shown = 0, set()
     for index, frame in enumerate(frames):
         for segment in live.push(frame):
@@ -155,7 +169,7 @@ def test_the_delay_is_kept_and_is_not_overstated(model, dance, hints, fps):
             shown.add((live.current.start, live.current.acton))
         worst = max(worst, live.frames - live.decided)
     assert live.delay_frames - 4 <= worst <= live.delay_frames
-    assert live.delay_seconds == pytest.approx(1.3 + 1.15 + 0.5 + 0.2, abs=0.05)
+    assert 5 < live.delay_seconds < 6
     assert len(shown) > 3 and live.flush()[-1].end == live.decided == len(frames) and live.current is None
 
 

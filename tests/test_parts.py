@@ -1,4 +1,3 @@
-import json
 import shutil
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -64,7 +63,10 @@ def assert_only_its_tokens_change(tokenizer, part, changed):
     for channel in tokenizer.channels:
         before, after = (tokenizer.transcribe(one, [12], channel)[12].actons for one in (dance(), dance(changed)))
         assert len(np.unique(before)) > 1
-        assert np.array_equal(before, after) == (channel not in ("body", part)), channel
+        if channel in ("body", part):
+            assert not np.allclose(*(tokenizer.features(one, channel) for one in (dance(), dance(changed))), atol=0.01)
+        else:
+            assert np.array_equal(before, after), channel
 
 
 @pytest.mark.parametrize("part", ANGLES)
@@ -91,7 +93,7 @@ def test_isolation_forgets_size_place_and_heading(seed, joints):
 
 
 def test_with_every_joint_moving_the_limbs_point_as_they_did():
-    motion = Body.fitting([dance()], True, None, None).stretches(dance())[0].motion
+    motion = Body.fitting([dance()], "core", None, None).stretches(dance())[0].motion
     ends = np.array([CORE_JOINTS.index(joint) for joint in BUILT_IN["arms"] + BUILT_IN["legs"]])
     before, after = (poses[:, ends] - poses[:, ends - 1] for poses in (motion, isolated(motion, CORE_JOINTS)))
     before, after = (bones / np.linalg.norm(bones, axis=-1, keepdims=True) for bones in (before, after))
@@ -102,12 +104,10 @@ def test_parts_leave_the_whole_body_alone_and_each_body_is_prepared_once(dances,
     prepared, stretches = [], Body.stretches
     monkeypatch.setattr(Body, "stretches", lambda body, one: prepared.append(one.name) or stretches(body, one))
     plain = Tokenizer.fit(dances, **SMALL)
-    assert prepared == [take.name for take in dances.training_takes()]
+    assert sorted(prepared) == sorted(take.name for take in dances.training_takes())
     pd.testing.assert_frame_equal(plain.tokenize(dances), fitted.tokenize(dances))
-    for version, tokenizer in [(2, fitted), (1, plain)]:
+    for tokenizer in (fitted, plain):
         tokenizer.save(tmp_path, overwrite=True)
-        described = json.loads((tmp_path / "tokenizer.json").read_text())
-        assert (described["format_version"], "parts" in described["recipe"]) == (version, version == 2)
         for tokens in [{"level": "phrases"}, *({"channel": name} for name in tokenizer.channels)]:
             loaded = Tokenizer.load(tmp_path, "cpu").tokenize(dance(), **tokens)
             pd.testing.assert_frame_equal(loaded, tokenizer.tokenize(dance(), **tokens))

@@ -11,7 +11,9 @@ import acton
 STORED = Path(__file__).with_name("stored")
 
 
-@pytest.mark.parametrize("model", sorted(STORED.glob("v1/*/")), ids=lambda path: f"{path.parent.name}-{path.name}")
+@pytest.mark.parametrize(
+    "model", sorted([*STORED.glob("v1/*/"), *STORED.glob("v3/*/")]), ids=lambda path: f"{path.parent.name}-{path.name}"
+)
 def test_a_stored_tokenizer_still_gives_its_tokens(model):
     recording = acton.load(STORED / "generated_dance.npy", fps=30, layout="coco17", units="m", up="y")
     found, expected = (
@@ -20,3 +22,11 @@ def test_a_stored_tokenizer_still_gives_its_tokens(model):
     )
     assert len(set(expected)) > 3
     assert (found == expected).mean() >= 0.98  # another processor may round a near tie the other way
+
+
+def test_a_stored_search_index_gives_its_hits_and_takes_more_recordings():
+    recording = acton.load(STORED / "generated_dance.npy", fps=30, layout="coco17", units="m", up="y")
+    index = acton.SearchIndex.load(STORED / "index_v1.safetensors", acton.Tokenizer.load(STORED / "v2/parts", "cpu"))
+    query = acton.load(recording.positions[:, 60:120], name="query", fps=30, layout="coco17", units="m", up="y")
+    pd.testing.assert_frame_equal(index.search(query, 3), pd.read_csv(STORED / "index_v1.csv"), atol=2e-3)
+    assert len(index.refreshed([recording, query]).search(acton.Excerpt(recording, 70, 110))) > 3

@@ -8,11 +8,14 @@ import numpy as np
 import torch
 
 from acton.errors import ActonError
+from acton.lexicon.building import build_lexicons
 from acton.lexicon.config import LexiconConfig
-from acton.lexicon.lexicon import Lexicon, build_lexicons
+from acton.lexicon.lexicon import Lexicon
 from acton.methods.base import Method
 from acton.methods.encoding import encode_in_pieces
-from acton.methods.poses.isolation import isolated
+from acton.methods.poses.isolation import isolated, part_body
+from acton.methods.timing import natural_seconds
+from acton.motion.body import Body
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,10 @@ class Channel:
     joints: Sequence[str] = ()
     """Those that move, in a part's channel. Empty for the whole body's."""
     lexicons: Mapping[int, Lexicon] = field(default_factory=dict)
+
+    @property
+    def body(self) -> Body:
+        return part_body(self.method.body) if self.joints else self.method.body
 
     def encode(self, motion: np.ndarray, device: torch.device, origin: str) -> Iterator[np.ndarray]:
         """A stretch of the whole body's motion -> consecutive pieces of (frames, features)."""
@@ -40,5 +47,7 @@ class Channel:
                 count = math.ceil(share * len(piece))
                 start = rng.integers(len(piece) - count + 1)
                 pieces.append(piece if share == 1 else piece[start : start + count].copy())
-        lexicons = build_lexicons(pieces, config, self.method.body.rate, seed, device, with_phrases=not self.joints)
+        body = self.body
+        natural = natural_seconds(list(map(torch.from_numpy, motions)), body) if config.seconds == "auto" else 0.0
+        lexicons = build_lexicons(pieces, config, body.rate, seed, device, not self.joints, natural)
         return replace(self, lexicons=lexicons)

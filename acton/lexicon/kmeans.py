@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 KEPT_VARIANCE = 0.9
 MOST_DIMENSIONS = 96
@@ -19,6 +19,8 @@ FRAMES_PER_CENTROID = 100
 ITERATIONS = 3
 SEED_CANDIDATES = 256
 SPARE_CENTROIDS = 15
+BLOCK_DISTANCES = 1 << 22
+"""Held at once."""
 
 
 def cluster(features: np.ndarray, sizes: Sequence[int], seed: int, device: torch.device) -> dict[int, np.ndarray]:
@@ -56,12 +58,11 @@ def cluster(features: np.ndarray, sizes: Sequence[int], seed: int, device: torch
         return refined(_merged_down(spare, counts, size))
 
     def in_full_space(centroids: np.ndarray) -> np.ndarray:
-        members = nearest(centroids, points)
-        counts = np.bincount(members, minlength=len(centroids)).astype(np.float32)
-        shares = csr_array((1 / counts[members], (members, order)), (len(centroids), len(features)))
-        means = shares.tocsc() @ features
+        members = np.empty(len(points), int)
+        members[order] = nearest(centroids, points)
+        means, counts = member_means(features, members, len(centroids))
         means[counts == 0] = means[counts.argmax()]  # a copy: never nearer than the original, so never used
-        return np.asarray(means)
+        return means
 
     results, centroids, rungs = {}, points[:1], _ladder()
     rung = next(rungs)
@@ -70,6 +71,13 @@ def cluster(features: np.ndarray, sizes: Sequence[int], seed: int, device: torch
             centroids, rung = grow(centroids, rung), next(rungs)
         results[size] = in_full_space(centroids if len(centroids) == size else grow(centroids, size))
     return results
+
+
+def member_means(features: np.ndarray, members: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each cluster's mean, which is 0 for an empty one, and its number of frames."""
+    counts = np.bincount(members, minlength=size).astype(np.float32)
+    shares = csc_array((1 / counts[members], members, np.arange(len(members) + 1)), (size, len(members)))
+    return np.asarray(shares @ features), counts
 
 
 def _ladder() -> Iterator[int]:
@@ -92,23 +100,27 @@ def _in_principal_subspace(features: np.ndarray, sample_rows: np.ndarray) -> np.
 def _with_more_centroids(centroids: np.ndarray, size: int, points: np.ndarray, seed: int) -> np.ndarray:
     """Greedy k-means++: of candidates drawn by squared distance, adds those that lower the inertia most."""
     rng = np.random.default_rng([seed, size])
-    nearest = squared_distances(centroids, points).min(0)
-    odds = nearest.astype(np.float64) + 1e-30
-    candidates = points[rng.choice(len(points), max(SEED_CANDIDATES, 2 * (size - len(centroids))), p=odds / odds.sum())]
-    gains = np.maximum(nearest - squared_distances(candidates, points), 0)
-    totals, chosen = gains.sum(1), []
-    for _ in range(size - len(centroids)):
-        chosen.append(int(totals.argmax()))
-        taken = np.flatnonzero(gains[chosen[-1]])
-        lost = np.minimum(gains[:, taken], gains[chosen[-1], taken])
-        gains[:, taken] -= lost
-        totals -= lost.sum(1)
-    return np.concatenate([centroids, candidates[chosen]])
+    nearest = nearest_columns(points, centroids)[1]
+    while missing := min(size - len(centroids), SEED_CANDIDATES // 2):
+        odds = nearest.astype(np.float64) + 1e-30
+        candidates = points[rng.choice(len(points), SEED_CANDIDATES, p=odds / odds.sum())]
+        gains = squared_distances(candidates, points)
+        np.maximum(np.subtract(nearest, gains, out=gains), 0, out=gains)
+        totals, chosen = gains.sum(1), []
+        for _ in range(missing):
+            chosen.append(int(totals.argmax()))
+            taken = np.flatnonzero(gains[chosen[-1]])
+            nearest[taken] = np.maximum(nearest[taken] - gains[chosen[-1], taken], 0)
+            lost = np.minimum(gains[:, taken], gains[chosen[-1], taken])
+            gains[:, taken] -= lost
+            totals -= lost.sum(1)
+        centroids = np.concatenate([centroids, candidates[chosen]])
+    return centroids
 
 
 def _merged_down(centroids: np.ndarray, counts: np.ndarray, size: int) -> np.ndarray:
     """Ward's rule: joins the pair whose union adds the least inertia, until `size` are left."""
-    centroids, weights = centroids.copy(), counts + 1e-3
+    centroids, weights = centroids.copy(), np.float32(1e-3) + counts.astype(np.float32)
     while len(centroids) > size:
         cost = squared_distances(centroids, centroids) * weights * weights[:, None] / (weights + weights[:, None])
         np.fill_diagonal(cost, np.inf)
@@ -125,7 +137,23 @@ def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 def squared_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    distances = _product(rows, -2 * columns.T)
-    distances += np.einsum("ij,ij->i", columns, columns)
-    distances += np.einsum("ij,ij->i", rows, rows)[:, None]
-    return np.asarray(np.maximum(distances, 0, out=distances))
+    of_rows, of_columns = (torch.from_numpy(np.einsum("ij,ij->i", each, each)) for each in (rows, columns))
+    distances = of_rows[:, None] + of_columns
+    return distances.addmm_(torch.from_numpy(rows), torch.from_numpy(columns).T, alpha=-2).clamp_(min=0).numpy()
+
+
+def blocks_of(rows: np.ndarray, columns: int) -> list[np.ndarray]:
+    """Few enough rows at a time for their distances to `columns` points to take little memory."""
+    count = max(BLOCK_DISTANCES // columns, 1)
+    return [rows[first : first + count] for first in range(0, len(rows), count)]
+
+
+def nearest_columns(rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, the nearest of `columns` and the squared distance to it."""
+    offsets, weights = torch.from_numpy(np.einsum("ij,ij->i", columns, columns)), torch.from_numpy(columns).T
+    nearest, least = [], []
+    for block in blocks_of(rows, len(columns)):
+        scores = torch.addmm(offsets, torch.from_numpy(block), weights, alpha=-2).numpy()
+        nearest.append(scores.argmin(1))
+        least.append(scores[np.arange(len(block)), nearest[-1]] + np.einsum("ij,ij->i", block, block))
+    return np.concatenate(nearest), np.maximum(np.concatenate(least), 0)

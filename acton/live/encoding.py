@@ -36,11 +36,15 @@ class Reach:
 
     @property
     def body(self) -> Body:
-        return self.channel.method.body
+        return self.channel.body
 
     @property
     def memory(self) -> int:
-        return self.behind + self.body.size_frames
+        return self.behind + self.body.memory_frames
+
+    def aligned(self, frame: int) -> int:
+        """The latest frame, up to this one, at which a window may start."""
+        return max(frame - frame % self.channel.method.stride_frames, 0)
 
     def features(self, poses: np.ndarray, first: int = 0) -> np.ndarray:
         """Of `poses[first:]`. The path starts anew in each window, so travel never piles up."""
@@ -49,11 +53,11 @@ class Reach:
 
     def _check(self) -> None:
         """Tries the stated reach on random motion, since a method may attend to all that it is given."""
-        body, rng, now = self.body, np.random.default_rng(0), 2 * self.memory
+        body, rng, now = self.body, np.random.default_rng(0), self.aligned(2 * self.memory) + self.behind
         shape = (now + 2 * self.ahead + self.memory, len(body.skeleton.joints), body.dims)
         poses = rng.normal(0, 0.2, shape[1:]) + rng.normal(0, 0.02, shape).cumsum(0)
         whole = self.features(poses)[now]
-        windowed = self.features(poses[now - self.memory : now + self.ahead + 1], body.size_frames)[self.behind]
+        windowed = self.features(poses[now - self.memory : now + self.ahead + 1], body.memory_frames)[self.behind]
         if not np.linalg.norm(windowed - whole) <= TOLERANCE * np.linalg.norm(whole):
             windows = " with model.windows=true, or" if hasattr(self.channel.method.config, "windows") else ""
             raise ActonError(
@@ -81,8 +85,10 @@ class LiveEncoder:
             if last:
                 pieces.append(self._encode(max(self._frames - length, 0), self._frames, self._frames))
         elif (until := self._frames - (0 if last else reach.ahead)) > self._done:
-            pieces.append(self._encode(max(self._done - reach.behind, 0), self._frames, until))
-        self._poses = self._poses[-(self._frames - self._done + reach.memory) :].copy()
+            pieces.append(self._encode(reach.aligned(self._done - reach.behind), self._frames, until))
+        self._poses = self._poses[
+            -(self._frames - self._done + reach.memory + reach.channel.method.stride_frames) :
+        ].copy()
         return pieces
 
     def _encode(self, start: int, end: int, until: int) -> np.ndarray:

@@ -8,14 +8,15 @@ import numpy as np
 from acton.errors import ActonError
 from acton.motion import axes
 from acton.motion.body import Body
-from acton.motion.gaps import GapFiller, blank_zeros_except, centre_joint, drop_opening_jump
+from acton.motion.gaps import GapFiller, blank_codes, blank_strays, blank_zeros_except, centre_joint, drop_opening_jump
 from acton.motion.layouts import ROOTS, index_of
+from acton.motion.mapping import with_unseen_joints
 from acton.motion.proportions import adult_scale, sampled
 from acton.motion.recording import Source
 from acton.motion.skeleton import Skeleton
 from acton.readers.arrays import from_array
 from acton.readers.conversion import convert
-from acton.readers.raw import LARGEST_COORDINATE, Hints
+from acton.readers.raw import Hints
 
 CALIBRATION_SECONDS = 2.0
 OPENING_SECONDS = 0.5
@@ -40,19 +41,23 @@ class Calibration:
         raw = from_array(frames)
         recording = convert(raw, "the body", "", hints)
         body.check(recording)
-        if body.tracked(body.own_joints(recording.positions[0], recording.skeleton)).sum() < least_tracked:
-            raise ActonError("it holds too few frames in which the whole body is tracked.")
+        poses = body.own_joints(recording.positions[0], recording.skeleton)
+        if body.tracked(body.repaired(poses, recording.fps).poses if body.repair else poses).sum() < least_tracked:
+            raise ActonError("it holds too few frames in which enough of the body is tracked.")
         scored, index = raw.positions.shape[-1] < frames.shape[-1], index_of(hints.joints or ())
         positions = _sound(frames, scored)[None]
         zeros = [*(index["", root] for root in ROOTS if ("", root) in index), *centre_joint(positions)]
         blank_zeros_except(positions, zeros)
         _, metres = axes.find_units(recording.source.units, adult_scale(sampled(positions), recording.skeleton))
-        return cls(recording.skeleton, recording.source, metres, scored, zeros)
+        skeleton = with_unseen_joints(recording.skeleton, recording.source.layout)
+        return cls(skeleton, recording.source, metres, scored, zeros)
 
     def standing(self, frames: np.ndarray) -> np.ndarray:
         positions = _sound(frames, self.scored)
         blank_zeros_except(positions, self.genuine_zeros)
-        return axes.standing(positions, self.source.up, self.metres, self.source.mirrored)
+        positions = axes.standing(positions, self.source.up, self.metres, self.source.mirrored)
+        blank_strays(positions, self.skeleton)
+        return positions
 
 
 class Intake:
@@ -111,6 +116,6 @@ class Intake:
 
 def _sound(frames: np.ndarray, scored: bool) -> np.ndarray:
     """A copy, with NaN for every coordinate of a joint that is missing."""
-    positions = frames[..., :2] if scored else frames
-    sound = (np.abs(positions) < LARGEST_COORDINATE).all(-1, keepdims=True)
-    return np.where(sound & (frames[..., 2:] > 0) if scored else sound, positions, np.nan)
+    positions = np.where(frames[..., 2:] > 0, frames[..., :2], np.nan) if scored else frames.copy()
+    blank_codes(positions)
+    return positions

@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from acton.errors import ActonError, blaming
+from acton.lexicon import familiarity
 from acton.lexicon.transcript import NO_ACTON
 from acton.live.encoding import Reach
 from acton.live.intake import Calibration, Intake
 from acton.live.stretch import LiveStretch
+from acton.live.windows import LiveRepair
 from acton.motion import axes
 from acton.motion.gaps import longest_filled_gap
 from acton.motion.layouts import known_order
@@ -38,6 +40,8 @@ class Segment:
     start_seconds: float
     end_seconds: float
     distance: float
+    unlikeness: float | None = None
+    """None for a body part, and from a tokenizer saved before format 3."""
 
 
 class LiveTokenizer:
@@ -65,11 +69,13 @@ class LiveTokenizer:
         require(lag_seconds is None or 0 <= lag_seconds <= 60, "lag_seconds must be from 0 to 60.")
         chosen = tokenizer.channel(channel)
         self._lexicon = chosen.lexicons[tokenizer.choose_size(k)]
-        self._body, self._reach = chosen.method.body, Reach.of(chosen, tokenizer.device)
-        lags = (lag_seconds, tokenizer.recipe.lexicon.lag_seconds, USUAL_LAG_SECONDS)
-        config = replace(tokenizer.recipe.lexicon, lag_seconds=next(lag for lag in lags if lag is not None))
+        self._body, self._reach = chosen.body, Reach.of(chosen, tokenizer.device)
+        lag = self._lexicon.lag
+        if lag is None or lag_seconds is not None:
+            lag = int((USUAL_LAG_SECONDS if lag_seconds is None else lag_seconds) * self._body.rate + 1e-6)
         # Without a penalty each frame takes its nearest centroid, which waiting would not change.
-        self._lag = (config.lag_frames(self._body.rate) or 0) if self._lexicon.penalty else 0
+        self._lag = lag if self._lexicon.penalty else 0
+        self._known = None if chosen.joints else tokenizer.familiarity
 
         self.fps = given.fps
         self.frames = 0
@@ -80,7 +86,8 @@ class LiveTokenizer:
         self._shape: tuple[int, ...] | None = None
         self._waiting: list[np.ndarray | None] = []
         self._stretch: LiveStretch | None = None
-        self._acton, self._start, self._squares = NO_ACTON, 0, 0.0
+        self._acton, self._start, self._totals = NO_ACTON, 0, np.zeros(2)
+        self._repair = LiveRepair(self._body, self.fps) if self._body.repair else None
         self._ended = False
         given, calibration = replace(given, person=None), None
         if sample is not None:
@@ -91,7 +98,9 @@ class LiveTokenizer:
     @property
     def delay_frames(self) -> int:
         """At worst, frame i is decided, and a segment with `end` i returned, by the push of frame i + this."""
-        ahead = math.ceil((self._reach.ahead + self._lag + 0.5) * self.fps / self._body.rate)
+        judging = familiarity.reach(self._body)[1] if self._known else 0
+        ahead = math.ceil((max(self._reach.ahead + self._lag, judging) + 0.5) * self.fps / self._body.rate)
+        ahead += self._repair.always + self._repair.while_missing if self._repair else 0
         return max(ahead + longest_filled_gap(self.fps), self._intake.opening_frames) + self._every - 1
 
     @property
@@ -100,12 +109,13 @@ class LiveTokenizer:
 
     @property
     def current(self) -> Segment | None:
-        """The segment in progress, up to the last decided frame. Only its end and distance can still change."""
+        """The segment in progress, up to the last decided frame. Only its end and measures can still change."""
         if self._acton == NO_ACTON:
             return None
         seconds = round(self._start / self.fps, 4), round(self.decided / self.fps, 4)
-        distance = round(math.sqrt(self._squares / (self.decided - self._start)), 4)
-        return Segment(self._start, self.decided, self._acton, *seconds, distance)
+        square, unlikeness = (self._totals / (self.decided - self._start)).tolist()
+        measures = round(math.sqrt(square), 4), round(unlikeness, 4) if self._known else None
+        return Segment(self._start, self.decided, self._acton, *seconds, *measures)
 
     @property
     def source(self) -> Source | None:
@@ -163,11 +173,14 @@ class LiveTokenizer:
                 lost = np.full(self._shape, np.nan)
                 frames = np.array([lost if frame is None else frame for frame in waiting])
                 poses = self._intake.push(frames.reshape(-1, *self._shape), last)
+            poses = self._repair.push(poses, last) if self._repair else poses
             tracked, segments = self._body.tracked(poses), []
             for start, end in zip(*run_bounds(tracked), strict=True):
                 if tracked[start]:
                     step = self.fps / self._body.rate
-                    self._stretch = self._stretch or LiveStretch(self._reach, self._lexicon, self._lag, step)
+                    self._stretch = self._stretch or LiveStretch(
+                        self._reach, self._lexicon, self._lag, step, self._known
+                    )
                     segments += self._extend(*self._stretch.push(poses[start:end], last=False))
                 else:
                     segments += self._end_stretch(poses[:0])
@@ -181,18 +194,18 @@ class LiveTokenizer:
         stretch, self._stretch = self._stretch, None
         return self._extend(*stretch.push(no_poses, last=True)) + self._switch(NO_ACTON) if stretch else []
 
-    def _extend(self, actons: np.ndarray, squares: np.ndarray) -> list[Segment]:
+    def _extend(self, actons: np.ndarray, squares: np.ndarray, unlikeness: np.ndarray) -> list[Segment]:
         segments = []
         for start, end in zip(*run_bounds(actons), strict=True):
             if actons[start] != self._acton:
                 segments += self._switch(int(actons[start]))
             self.decided += int(end - start)
-            self._squares += float(squares[start:end].sum())
+            self._totals += squares[start:end].sum(), unlikeness[start:end].sum()
         return segments
 
     def _switch(self, acton: int) -> list[Segment]:
         ended = self.current
-        self._acton, self._start, self._squares = acton, self.decided, 0.0
+        self._acton, self._start, self._totals = acton, self.decided, np.zeros(2)
         return [ended] if ended else []
 
 

@@ -53,6 +53,11 @@ class Method(nn.Module):
         """How many later frames an output depends on, which live tokenization waits for."""
         return self.context_frames
 
+    @property
+    def stride_frames(self) -> int:
+        """For a method that works on every so many frames: each chunk then starts at a multiple of it."""
+        return 1
+
     def frames_in(self, seconds: float) -> int:
         return round(seconds * self.body.rate)
 

@@ -14,10 +14,11 @@ BATCH_FRAMES = 4096
 def encode_in_pieces(method: Method, motion: np.ndarray, device: torch.device) -> Iterator[np.ndarray]:
     """(frames, joints, dims) -> consecutive pieces of (frames, features). Long motion goes in overlapping chunks."""
     keep_freed_memory()
-    frames, context = len(motion), method.context_frames
+    frames, context, stride = len(motion), method.context_frames, method.stride_frames
     length = min(method.chunk_frames, frames)
-    starts = [*range(0, frames - length, method.chunk_frames - 2 * context), frames - length]
-    chunks_per_batch, done = max(BATCH_FRAMES // length, 1), 0
+    hop, last = (method.chunk_frames - 2 * context) // stride * stride, -((length - frames) // stride) * stride
+    starts = [*range(0, last, hop), last]
+    chunks_per_batch, done = max(BATCH_FRAMES // length, 1) if stride == 1 else 1, 0
     for first in range(0, len(starts), chunks_per_batch):
         batch = starts[first : first + chunks_per_batch]
         with torch.no_grad():

@@ -5,30 +5,45 @@ classes, and it keeps the directions in which the corpus varies most relative to
 """
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import ClassVar
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
 from acton.methods.base import Method
 from acton.methods.batches.bank import MotionBank
+from acton.methods.batches.miscapture import with_noise, with_other_joints
 from acton.methods.batches.restyling import restyled
 from acton.methods.objectives.discriminant import difference_scatter, discriminant_axes, mutual_neighbours, persistence
-from acton.methods.poses.placement import core_joints, facing_forward
-from acton.methods.smoothing import TORSO_METRES, trailing_sum, window_statistics
+from acton.methods.poses.placement import core_joints
+from acton.methods.smoothing import TORSO_METRES
+from acton.methods.statistics import coordination, facing_ahead, speeds_of, unit_rows, window_statistics, windowed
+from acton.methods.timing import natural_seconds
 from acton.motion.body import Body
-from acton.motion.geometry import hip_centre, leftward
 from acton.motion.skeleton import CORE_JOINTS
 from acton.settings import Settings, require
 
-POSE_WEIGHT = 0.5
+USUAL_SECONDS = 0.78
+"""Of an acton. The windows below suit it, and grow with a slower corpus."""
+SHORT_SECONDS, LONG_SECONDS, LASTING_SECONDS = 0.58, 1.4, 1.9
+"""The long window has the second reach among brief actions, and the third where one movement goes on."""
+BRIEF, LASTING = 0.15, 0.35
+"""The persistence of those two kinds of corpus."""
+PERSISTENCE_ACTONS = (1.5, 1.9, 2.45, 2.9)
+"""The lags at which it is measured, in natural durations."""
+LASTING_ACTONS = 4.5
+"""In the second kind, actons come out this many times as long as the corpus's natural duration."""
+COMPONENTS = 16
 TEMPO = 0.15
 """The standard deviation of a restyled copy's log speed."""
-COPIES = 4
-NEAR_SECONDS = 1 / 3
+CAPTURE_SHARE = 0.3
+"""Pairs that differ in capture grow in weight with this share of the neighbouring ones, which would drown them."""
+NEAR_SECONDS = 1.0
 FITTING_FRAMES = 60_000
 PIECE_SECONDS = 20
 PAIRS = 16_000
@@ -38,110 +53,207 @@ MATCHING_ROUNDS = 2
 
 @dataclass(kw_only=True)
 class InvariantStatisticsConfig:
-    scales: list[float] = field(default_factory=lambda: [0.4, 2.0])
-    """Seconds that each window reaches either side."""
+    adapts: bool = True
+    """Measures how quick and how lasting the corpus's movements are, and suits the windows to that."""
+    scales: list[float] | None = None
+    """Seconds that each window reaches either side. null: two, from the corpus."""
+    acton_seconds: float | None = None
+    """The windows shrink until actons can be this brief. It follows `lexicon.seconds` where that is a number."""
     ahead_seconds: float = 1.3
     """Windows are cut off this far ahead, which leaves the decoder the rest of the look-ahead."""
-    heading_seconds: float = 3.0
+    heading_seconds: float = 2.0
     """The heading is the mean over this much of the past."""
+    smoothing_seconds: float = 0.133
+    stride_seconds: float = 0.1
+    """Statistics are taken this often, and features are interpolated between."""
+    still_deviation: float = 0.055
+    still_speed: float = 0.44
+    """In torsos, and torsos a second. Less counts as this much: a root is steepest at rest, where noise is all."""
+    pose_weight: float = 0.7
+    coordination: float = 0.55
+    """The weight of how joints move together, where movements last. It needs `adapts`."""
     width: int = 64
-    restyled: float = 1.0
+    restyled: float = 3.0
     """The weight of pairs that are one frame in two styles."""
-    matched: float = 1.0
+    noisy: float = 1.5
+    """Of pairs that are one frame with and without a tracker's noise."""
+    displaced: float = 1.5
+    """Of pairs that are one frame with its joints placed otherwise."""
+    matched: float = 2.0
     """Of pairs that are each other's nearest neighbours in two performers."""
-    neighbouring: float = 50.0
+    neighbouring: float = 30.0
     """Of pairs close in time, before it is multiplied by the square of the corpus's persistence."""
-    shrinkage: float = 0.3
+    shrinkage: float = 0.25
 
     def __post_init__(self) -> None:
-        require(self.scales and all(0 < scale <= 10 for scale in self.scales), "model.scales reach from 0 to 10 s.")
+        scales = [1] if self.scales is None else self.scales
+        require(scales and all(0 < scale <= 10 for scale in scales), "model.scales reach from 0 to 10 s.")
+        require(self.acton_seconds is None or self.acton_seconds > 0, "model.acton_seconds must be above 0.")
         require(0 <= self.heading_seconds <= 60, "model.heading_seconds must be from 0 to 60.")
         require(self.ahead_seconds >= 0, "model.ahead_seconds can't be negative.")
+        require(0 <= self.smoothing_seconds <= 1, "model.smoothing_seconds must be from 0 to 1.")
+        require(0 <= self.stride_seconds <= 0.5, "model.stride_seconds must be from 0 to 0.5.")
+        require(self.still_deviation > 0 and self.still_speed >= 0, "model.still_deviation must be above 0.")
         require(self.width > 1 and self.shrinkage > 0, "model.width must be above 1, and model.shrinkage above 0.")
-        require(min(self.restyled, self.matched, self.neighbouring) >= 0, "model: weights can't be negative.")
+        weights = self.restyled, self.noisy, self.displaced, self.matched, self.neighbouring, self.coordination
+        require(min(*weights, self.pose_weight) >= 0, "model: weights can't be negative.")
+
+
+class Windows(NamedTuple):
+    """In seconds."""
+
+    smoothing: float
+    scales: list[float]
+    coordination: float
+    """Its weight."""
 
 
 class InvariantStatistics(Method):
     Config = InvariantStatisticsConfig
     config: InvariantStatisticsConfig
     presets: ClassVar[Mapping[str, Settings]] = {
-        size: {"lexicon": {"seconds": 0.55, "lag_seconds": 1.15}} for size in ("tiny", "small", "paper")
+        size: {"body": "standard", "lexicon": {"seconds": "auto", "lag_seconds": "auto"}}
+        for size in ("tiny", "small", "paper")
     }
     prepared_per_part = True
     centre: Tensor
     projection: Tensor
+    habits: Tensor
+    """The corpus's natural seconds, and how lasting its movements are, from 0 to 1."""
+    components: Tensor
 
     def __init__(self, config: InvariantStatisticsConfig, body: Body) -> None:
         super().__init__(config, body)
-        statistics = 3 * len(CORE_JOINTS) * body.dims * len(config.scales)
+        coordinates = len(CORE_JOINTS) * body.dims
+        statistics = 3 * coordinates * (len(config.scales) if config.scales else 2) + config.adapts * COMPONENTS**2
         self.register_buffer("centre", torch.zeros(statistics))
         self.register_buffer("projection", torch.zeros(statistics, min(config.width, statistics)))
+        self.register_buffer("habits", torch.tensor([USUAL_SECONDS, 0]), persistent=config.adapts)
+        self.register_buffer("components", torch.zeros(coordinates, COMPONENTS), persistent=config.adapts)
+
+    @property
+    def windows(self) -> Windows:
+        config, (seconds, lasting) = self.config, self.habits.tolist()
+        slowness, brevity = seconds / USUAL_SECONDS, min((config.acton_seconds or math.inf) / seconds, 1)
+        shrunk = brevity**1.5
+        long = LONG_SECONDS + lasting * (LASTING_SECONDS - LONG_SECONDS)
+        return Windows(
+            config.smoothing_seconds * (max(slowness, 1) * brevity) ** 0.7,
+            config.scales or [shrunk * SHORT_SECONDS * slowness**0.6, shrunk * long * max(slowness / 2, 1)],
+            config.coordination * lasting,
+        )
+
+    @property
+    def stride_frames(self) -> int:
+        return max(self.frames_in(self.config.stride_seconds), 1)
 
     @property
     def context_frames(self) -> int:
-        return self.frames_in(max(self.config.scales)) + self.frames_in(self.config.heading_seconds) + 1
+        smoothing, scales, _ = self.windows
+        steps = self._steps_in(max(scales)) + self._steps_in(self.config.heading_seconds) + 1
+        return self.stride_frames * (steps + math.ceil(self.frames_in(smoothing) / self.stride_frames))
 
     @property
     def ahead_frames(self) -> int:
-        # Speeds are central differences, which take one frame more.
-        return self.frames_in(min(self.config.ahead_seconds, max(self.config.scales))) + 1
+        smoothing, scales, _ = self.windows
+        # Speeds are central differences, which take one step more, and interpolation takes most of another.
+        steps = self._steps_in(min(self.config.ahead_seconds, max(scales))) + 2
+        return self.stride_frames * steps - 1 + self.frames_in(smoothing)
 
     @property
     def chunk_frames(self) -> int:
         return super().chunk_frames + 2 * self.context_frames
 
     def encode(self, motion: Tensor) -> Tensor:
-        return normalize((self._statistics(self._poses(motion)) - self.centre) @ self.projection, dim=-1)
+        windows, features = self.windows, []
+        for core in core_joints(motion, self.body.skeleton).cpu().numpy():
+            statistics = self._statistics(self._poses(core, windows), windows)
+            used = statistics.shape[1]
+            projected = (statistics - self.centre[:used].cpu()) @ self.projection[:used].cpu()
+            features.append(unit_rows(projected.numpy(), self.stride_frames, len(core)))
+        return torch.from_numpy(np.stack(features)).to(motion.device)
 
     def prepare(self, bank: MotionBank, upstream: Mapping[str, Method]) -> None:
+        config = self.config
         motions, performers = bank.draw_pieces(FITTING_FRAMES, self.frames_in(PIECE_SECONDS))
-        pieces = [self._poses(motion[None])[0] for motion in motions]
-        lengths = torch.tensor([len(piece) for piece in pieces])
-        frames = torch.cat([self._statistics(piece[None])[0] for piece in pieces])
-        self.centre.copy_(frames.mean(0))
-        frames -= self.centre
+        cores = [core_joints(motion, self.body.skeleton).cpu() for motion in motions]
+        if config.adapts:
+            self.habits[0] = natural_seconds(motions, self.body)
+        pieces = [self._poses(core.numpy(), self.windows) for core in cores]
+        lengths, lasting = torch.tensor([len(piece) for piece in pieces]), self._persistence(pieces)
+        if config.adapts:
+            self.habits[1] = min(max((lasting - BRIEF) / (LASTING - BRIEF), 0), 1)
+            steps = torch.from_numpy(np.concatenate([np.diff(piece, axis=0) for piece in pieces])).double()
+            self.components.copy_(torch.linalg.eigh(steps.T @ steps).eigenvectors.flip(1)[:, :COMPONENTS])
+        windows = self.windows
+        frames = torch.cat([self._statistics(piece, windows) for piece in pieces])
 
-        config, total = self.config, frames.T @ frames / len(frames)
-        within = config.restyled * self._restyled_scatter(pieces, frames + self.centre)
-        within += config.neighbouring * self._neighbouring_scatter(frames, lengths)
-        owners, features, matched = performers.repeat_interleave(lengths), frames, torch.zeros_like(within)
+        def captured(fault: Callable[[Tensor], Tensor]) -> Tensor:
+            copies = [self._statistics(self._poses(fault(core).numpy(), windows), windows) for core in cores]
+            return difference_scatter(frames, torch.cat(copies))
+
+        styles = [torch.cat([self._in_another_style(piece, windows) for piece in pieces]) for _ in range(2)]
+        within = config.restyled * difference_scatter(torch.cat([frames, *styles]), torch.cat([*styles, frames]))
+        neighbouring = config.neighbouring * lasting**2
+        within += neighbouring * self._neighbouring_scatter(frames, lengths)
+        noisy, displaced = captured(partial(with_noise, rate=self.body.rate)), captured(with_other_joints)
+        within += (1 + CAPTURE_SHARE * neighbouring) * (config.noisy * noisy + config.displaced * displaced)
+        self._project(frames, within, performers.repeat_interleave(lengths))
+
+    def _project(self, frames: Tensor, within: Tensor, owners: Tensor) -> None:
+        config, used = self.config, frames.shape[1]
+        self.centre[:used] = centre = frames.mean(0)
+        features = frames = frames - centre
+        total, matched = frames.T @ frames / len(frames), torch.zeros_like(within)
         # Each round matches performers in the space that the last one found.
         for _ in range(MATCHING_ROUNDS):
             if config.matched:
                 sample = torch.randperm(len(frames))[:MATCHED_FRAMES]
-                first, second = sample[mutual_neighbours(normalize(features[sample], dim=1).cpu(), owners[sample])]
+                first, second = sample[mutual_neighbours(normalize(features[sample], dim=1), owners[sample])]
                 matched = config.matched * difference_scatter(frames[first], frames[second])
-            self.projection.copy_(
-                discriminant_axes(total, within + matched, self.projection.shape[1], config.shrinkage)
-            )
-            features = frames @ self.projection
+            axes = discriminant_axes(total, within + matched, self.projection.shape[1], config.shrinkage)
+            features = frames @ axes
+        self.projection[:used, : axes.shape[1]] = axes
 
-    def _poses(self, motion: Tensor) -> Tensor:
-        skeleton = self.body.skeleton
-        core = core_joints(motion, skeleton)
-        left = trailing_sum(leftward(motion, skeleton), self.frames_in(self.config.heading_seconds))
-        return facing_forward(core - hip_centre(motion, skeleton)[..., None, :], left) / TORSO_METRES
+    def _steps_in(self, seconds: float) -> int:
+        return round(seconds * self.body.rate / self.stride_frames)
 
-    def _statistics(self, poses: Tensor, tempo: float = 1.0) -> Tensor:
+    def _poses(self, core: np.ndarray, windows: Windows) -> np.ndarray:
+        """(steps, coordinates) in torsos, smoothed, centred on the hips and turned by the heading."""
+        radius, flat = self.frames_in(windows.smoothing), np.ascontiguousarray(core).reshape(len(core), -1)
+        smooth = windowed(flat, radius, radius, self.stride_frames).reshape(-1, *core.shape[1:])
+        return facing_ahead(smooth, self._steps_in(self.config.heading_seconds), 1 / TORSO_METRES)
+
+    def _statistics(self, poses: np.ndarray, windows: Windows, tempo: float = 1.0) -> Tensor:
         """Of the poses as if played `tempo` times as fast. At unit length, which discounts how hard someone moves."""
-        radii = [self.frames_in(seconds * tempo) for seconds in self.config.scales]
-        rate, ahead = self.body.rate * tempo, self.frames_in(self.config.ahead_seconds * tempo)
-        return normalize(window_statistics(poses.flatten(2), radii, rate, POSE_WEIGHT, ahead), dim=-1)
+        config, radii = self.config, [self._steps_in(seconds * tempo) for seconds in windows.scales]
+        speeds = speeds_of(poses, self.body.rate / self.stride_frames * tempo)
+        ahead, floors = self._steps_in(config.ahead_seconds * tempo), (config.still_deviation, config.still_speed)
+        parts = window_statistics(poses, speeds, radii, config.pose_weight, ahead, *floors)
+        if windows.coordination:
+            along = (torch.from_numpy(np.stack([poses, speeds])) @ self.components.cpu()).numpy()
+            parts.append(windows.coordination * coordination(along[0], along[1], max(radii), ahead))
+        return torch.from_numpy(unit_rows(np.concatenate(parts, 1), 1, len(poses)))
 
-    def _restyled_scatter(self, pieces: list[Tensor], frames: Tensor) -> Tensor:
-        def in_another_style(poses: Tensor) -> Tensor:
-            other = restyled(poses, self.frames_in(max(self.config.scales)))
-            return self._statistics(other[None], math.exp(TEMPO * float(torch.randn(()))))[0]
+    def _in_another_style(self, poses: np.ndarray, windows: Windows) -> Tensor:
+        other = restyled(
+            torch.from_numpy(poses).unflatten(1, (-1, self.body.dims)), self._steps_in(max(windows.scales))
+        )
+        tempo = math.exp(TEMPO * float(torch.randn(())))
+        return self._statistics(other.flatten(1).contiguous().numpy(), windows, tempo)
 
-        rows = torch.randint(len(frames), (PAIRS // COPIES,))
-        views = [frames[rows], *(torch.cat(list(map(in_another_style, pieces)))[rows] for _ in range(COPIES))]
-        return difference_scatter(torch.cat(views), torch.cat(views[1:] + views[:1]))
+    def _persistence(self, pieces: list[np.ndarray]) -> float:
+        """High where a movement goes on for seconds, as in dance, and low among brief actions."""
+        config, windows, seconds = self.config, self.windows, float(self.habits[0])
+        shortest = windows.scales.index(min(windows.scales))
+        statistics = [self._statistics(piece, windows).chunk(len(windows.scales), 1)[shortest] for piece in pieces]
+        centre, lags = torch.cat(statistics).mean(0), [self._steps_in(seconds * n) for n in PERSISTENCE_ACTONS]
+        measured = persistence([piece - centre for piece in statistics], [max(lag, 1) for lag in lags])
+        # What lasts makes actons long, so it is given up by degrees when brief ones are asked for.
+        return measured * min((config.acton_seconds or math.inf) / (LASTING_ACTONS * seconds), 1)
 
     def _neighbouring_scatter(self, frames: Tensor, lengths: Tensor) -> Tensor:
-        """It counts for much where a movement goes on for seconds, as in dance, and for little among brief actions."""
-        shortest = frames.chunk(len(self.config.scales), 1)[self.config.scales.index(min(self.config.scales))]
-        lasting = persistence(shortest.split(lengths.tolist()), [self.frames_in(s) for s in (1, 4 / 3, 5 / 3, 2)])
         rows = torch.randint(len(frames), (PAIRS,))
         last = (lengths.cumsum(0) - 1).repeat_interleave(lengths)[rows]
-        later = torch.minimum(rows + torch.randint(1, max(self.frames_in(NEAR_SECONDS), 1) + 1, (PAIRS,)), last)
-        return lasting**2 * difference_scatter(frames[rows], frames[later])
+        later = torch.minimum(rows + torch.randint(1, max(self._steps_in(NEAR_SECONDS), 1) + 1, (PAIRS,)), last)
+        return difference_scatter(frames[rows], frames[later])

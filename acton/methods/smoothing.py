@@ -1,7 +1,5 @@
 """Local averages over time, and the pose seen from the body's own slowly turning frame."""
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor, nn
 
@@ -14,15 +12,10 @@ TORSO_METRES = 0.5
 """Of the core body at its standard size."""
 
 
-def hann_mean(x: Tensor, radius: int, ahead: int | None = None) -> Tensor:
-    """(clips, frames, ...) averaged over `radius` frames either side, but no more than `ahead` after.
-
-    At the ends, over the frames that exist.
-    """
+def hann_mean(x: Tensor, radius: int) -> Tensor:
+    """(clips, frames, ...) averaged over `radius` frames either side; at the ends, over the frames that exist."""
     clips, frames = x.shape[:2]
     window = torch.hann_window(2 * radius + 3, periodic=False, device=x.device)[1:-1]
-    if ahead is not None:
-        window[radius + 1 + ahead :] = 0
     # As a banded matrix on blocks of frames, several times faster than a depthwise convolution.
     band = nn.functional.pad(window, (BLOCK - 1, BLOCK - 1)).unfold(0, BLOCK + 2 * radius, 1).flip(0)
     with_weight = torch.cat([x.reshape(clips, frames, -1), x.new_ones(clips, frames, 1)], -1)
@@ -40,23 +33,3 @@ def body_relative(motion: Tensor, skeleton: Skeleton, heading_radius: int) -> Te
 def velocity(poses: Tensor, rate: float) -> Tensor:
     """Per second, along the second axis."""
     return torch.gradient(poses, dim=1)[0] * rate if poses.shape[1] > 1 else torch.zeros_like(poses)
-
-
-def trailing_sum(x: Tensor, frames: int) -> Tensor:
-    """(clips, time, ...) summed over each frame and up to `frames` before it."""
-    totals = x.double().cumsum(1)
-    return torch.cat([totals[:, : frames + 1], totals[:, frames + 1 :] - totals[:, : -frames - 1]], 1).to(x.dtype)
-
-
-def window_statistics(
-    poses: Tensor, radii: Sequence[int], rate: float, pose_weight: float, ahead: int | None = None
-) -> Tensor:
-    """For each radius in turn, each coordinate's mean, the root of its deviation, and the root of its mean speed.
-
-    (clips, frames, coordinates) -> (clips, frames, radii * 3 * coordinates)
-    """
-    moments, parts = torch.stack([poses, poses**2, velocity(poses, rate).abs()], 2), []
-    for radius in radii:
-        mean, square, speed = hann_mean(moments, radius, ahead).unbind(2)
-        parts += [pose_weight * mean, (square - mean**2).clamp(min=1e-6).sqrt_().sqrt_(), speed.sqrt()]
-    return torch.cat(parts, -1)

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+import torch
 from torch import Tensor
 
 from acton.methods.base import Method
-from acton.methods.smoothing import TORSO_METRES, body_relative, window_statistics
+from acton.methods.smoothing import TORSO_METRES, body_relative
+from acton.methods.statistics import speeds_of, window_statistics
 from acton.settings import require
 
 
@@ -34,5 +37,7 @@ class WindowStatistics(Method):
 
     def encode(self, motion: Tensor) -> Tensor:
         relative = body_relative(motion, self.body.skeleton, self.frames_in(self.config.heading_seconds))
-        radii = [self.frames_in(self.config.seconds)]
-        return window_statistics(relative.flatten(2) / TORSO_METRES, radii, self.body.rate, self.config.pose_weight)
+        clips, radii = (relative.flatten(2) / TORSO_METRES).cpu().numpy(), [self.frames_in(self.config.seconds)]
+        rate, weight = self.body.rate, self.config.pose_weight
+        statistics = [window_statistics(poses, speeds_of(poses, rate), radii, weight)[0] for poses in clips]
+        return torch.from_numpy(np.stack(statistics)).to(motion.device)

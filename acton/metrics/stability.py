@@ -24,3 +24,15 @@ def adjusted_mutual_information(actons: np.ndarray, others: np.ndarray) -> float
     """1 for the same division of the frames, and about 0 for an unrelated one."""
     frames = np.random.default_rng(0).choice(len(actons), min(len(actons), MOST_FRAMES), replace=False)
     return float(adjusted_mutual_info_score(actons[frames], others[frames]))
+
+
+def cohens_kappa(actons: np.ndarray, others: np.ndarray) -> float:
+    """Agreement beyond chance, over the frames that have an acton in the first. It is 0 where one acton is all.
+
+    A frame that has none in the second agrees with nothing.
+    """
+    actons, others = actons[actons >= 0], others[actons >= 0]
+    size = max(actons.max(initial=0), others.max(initial=0)) + 1
+    counts = (np.bincount(each[each >= 0], minlength=size) for each in (actons, others))
+    chance = np.dot(*counts) / max(len(actons), 1) ** 2
+    return float(((actons == others).mean() - chance) / (1 - chance)) if len(actons) and chance < 1 else 0.0

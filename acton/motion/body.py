@@ -3,16 +3,23 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from acton.errors import ActonError
-from acton.motion.geometry import body_size, core_point, hip_centre
+from acton.motion.geometry import core_point, hip_centre, squared_length
+from acton.motion.proportions import core_body
 from acton.motion.recording import Recording
+from acton.motion.repair.completion import LEAST_JOINTS, is_enough
+from acton.motion.repair.pipeline import Repaired, repair
 from acton.motion.runs import true_runs
 from acton.motion.skeleton import CORE, CORE_JOINTS, Skeleton
+from acton.motion.standard import at_standard_size, memory_frames
+from acton.notices import notify
 
-SIZE_MEMORY_SECONDS = 2.0
+BodyKind = Literal["standard", "core", "all"]
+STILL_METRES = 0.003
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +49,28 @@ class Body:
     dims: int
     core: bool
     """The core body at a standard size, which any skeleton can give; otherwise `skeleton` itself, in metres."""
+    on_figure: bool = False
+    """The core body is also levelled, and given the standard figure's bones."""
+    repair: bool = False
+    """Faults of capture are mended, and missing joints are given a likely place."""
+    ignored: tuple[str, ...] = ()
+    """Core joints that no training recording had. They count as missing in any other recording too."""
 
     @classmethod
-    def fitting(cls, recordings: Sequence[Recording], core: bool, rate: float | None, dims: int | None) -> "Body":
+    def fitting(
+        cls, recordings: Sequence[Recording], kind: BodyKind, rate: float | None, dims: int | None, repair: bool = False
+    ) -> "Body":
         """`rate` and `dims` default to the recordings' own."""
-        first = recordings[0]
+        first, core = recordings[0], kind != "all"
         if dims is None and (other := next((r for r in recordings if r.dims != first.dims), None)):
             raise ActonError(
                 f"{other.origin} is {other.dims}D but {first.origin} is {first.dims}D; dims=2 fits on both."
             )
-        commonest_rate = Counter(recording.fps for recording in recordings).most_common(1)[0][0]
-        body = cls(CORE if core else first.skeleton, float(rate or commonest_rate), dims or first.dims, core)
+        rate = float(rate or Counter(recording.fps for recording in recordings).most_common(1)[0][0])
+        ignored = tuple(name for name in first.skeleton.lacking if all(name in r.skeleton.lacking for r in recordings))
+        body = cls(
+            CORE if core else first.skeleton, rate, dims or first.dims, core, kind == "standard", repair, ignored
+        )
         for recording in recordings:
             body.check(recording)
         return body
@@ -62,19 +80,28 @@ class Body:
         return len(self.skeleton.joints) * self.dims
 
     @property
-    def size_frames(self) -> int:
-        """Over how many frames, up to the present, the core body's size is measured."""
-        return max(round(SIZE_MEMORY_SECONDS * self.rate), 1)
+    def memory_frames(self) -> int:
+        """Over how many frames, up to the present, the core body's size and tilt are measured."""
+        return memory_frames(self.rate, self.on_figure)
 
     def check(self, recording: Recording) -> None:
+        origin, lacking = recording.origin, recording.skeleton.lacking
         if recording.dims < self.dims:
-            raise ActonError(f"{recording.origin} is 2D but the model is 3D; fit one with dims=2.")
-        if lacking := recording.skeleton.lacking:
-            raise ActonError(f"{recording.origin}: a full body is needed, and this lacks {', '.join(lacking)}.")
+            raise ActonError(f"{origin} is 2D but the model is 3D; fit one with dims=2.")
+        if lacking and not (self.repair and self.core):
+            raise ActonError(
+                f"{origin}: this model needs a full body, and it lacks {', '.join(lacking)};"
+                " one fitted with the default settings takes part of a body."
+            )
+        if lacking and not is_enough(~np.isin(CORE_JOINTS, [*lacking, *self.ignored])):
+            raise ActonError(
+                f"{origin}: it lacks {', '.join(lacking)}. Of the joints that the model uses, both shoulders or both"
+                f" hips and {LEAST_JOINTS - 2} more are needed; if it has them under other names, give a mapping."
+            )
         lacking = [joint for joint in self.skeleton.joints if joint not in recording.skeleton.joints]
         if lacking and not self.core:
             raise ActonError(
-                f"{recording.origin} lacks {', '.join(lacking)}, which a model with body=all needs;"
+                f"{origin} lacks {', '.join(lacking)}, which a model with body=all needs;"
                 " one fitted with body=core takes any skeleton."
             )
 
@@ -83,23 +110,61 @@ class Body:
         step, stretches = recording.fps / self.rate, []
         for person, track in enumerate(recording.positions):
             poses = self.own_joints(track, recording.skeleton)
+            if self.repair:
+                poses = self._told(self.repaired(poses, recording.fps), recording)
             for start, end in true_runs(self.tracked(poses)):
                 stretches.append(Stretch(person, start, end, self.sized(resampled(poses[start:end], step)), step))
         return stretches
 
-    def tracked(self, poses: np.ndarray) -> np.ndarray:
-        # A body of no size is how some sensors say that they lost it.
-        return np.asarray(np.isfinite(poses).all((1, 2)) & (body_size(poses, self.skeleton) > 0))
-
-    def sized(self, poses: np.ndarray) -> np.ndarray:
-        """Consecutive poses at the model's rate, as the model is given them."""
-        return np.ascontiguousarray(_at_standard_size(poses, self.size_frames) if self.core else poses, np.float32)
-
     def own_joints(self, track: np.ndarray, skeleton: Skeleton) -> np.ndarray:
         track = track[..., : self.dims]
         if self.core:
-            return np.stack([core_point(track, skeleton, name) for name in CORE_JOINTS], 1)
+            return core_body(track, skeleton, self.ignored)
         return track[:, [skeleton.joints.index(joint) for joint in self.skeleton.joints]]
+
+    def repaired(self, poses: np.ndarray, fps: float) -> Repaired:
+        """Of `own_joints`. A joint outside the core body goes with the core joint that it hangs from."""
+        if self.core:
+            return repair(poses, fps)
+        before = core_body(poses, self.skeleton)
+        result, poses = repair(before, fps), poses.copy()
+        for joint, leader in enumerate(self.skeleton.core_leaders):
+            if leader >= 0:
+                moved = poses[:, joint] + (result.poses[:, leader] - before[:, leader])
+                is_own = joint in self.skeleton.core[leader]
+                poses[:, joint] = np.where(np.isnan(moved) & is_own, result.poses[:, leader], moved)
+        return result._replace(poses=poses)
+
+    def tracked(self, poses: np.ndarray) -> np.ndarray:
+        # A body of no size is how some sensors say that they lost it.
+        shoulders, hips = (core_point(poses, self.skeleton, f"left_{part}") for part in ("shoulder", "hip"))
+        return np.isfinite(np.einsum("fjd->f", poses)) & (squared_length(shoulders - hips) > 0)
+
+    def is_still(self, motion: np.ndarray) -> bool:
+        """Whether no joint of a stretch ever moves against the hips."""
+
+        def wanders(poses: np.ndarray, metres: float) -> bool:
+            return bool((poses - hip_centre(poses, self.skeleton)[:, None]).std(0).max() > metres)
+
+        # A few frames are enough to tell for almost any recording.
+        return not (wanders(motion[:: len(motion) // 8 + 1], 10 * STILL_METRES) or wanders(motion, STILL_METRES))
+
+    def sized(self, poses: np.ndarray) -> np.ndarray:
+        """Consecutive poses at the model's rate, as the model is given them."""
+        if self.core:
+            return at_standard_size(poses, self.rate, self.on_figure)
+        return np.ascontiguousarray(poses, np.float32)
+
+    def _told(self, result: Repaired, recording: Recording) -> np.ndarray:
+        if result.exchanged.any() or result.thrown.any():
+            notify(recording.origin, "glitches were repaired: joints that leapt away, or exchanged left and right")
+        if result.hidden.any():
+            hidden = [CORE_JOINTS[joint] for joint in np.flatnonzero(result.hidden.any(0))]
+            if lacking := [name for name in recording.skeleton.lacking if name not in self.ignored]:
+                notify(recording.origin, f"with no {', '.join(lacking)}, the other joints alone decide")
+            if set(hidden) - {*lacking, *self.ignored}:
+                notify(recording.origin, "joints that are hidden at times were given a likely place")
+        return result.poses
 
 
 def resampled(poses: np.ndarray, step: float) -> np.ndarray:
@@ -122,15 +187,3 @@ def poses_at(poses: np.ndarray, times: np.ndarray) -> np.ndarray:
     before = times.astype(int)
     weight = (times - before).astype(poses.dtype)[:, None, None]
     return poses[before] * (1 - weight) + poses[np.minimum(before + 1, len(poses) - 1)] * weight
-
-
-def _at_standard_size(poses: np.ndarray, memory: int) -> np.ndarray:
-    """Size is measured over the recent past only, so a frame does not depend on the rest of its recording."""
-    totals = np.r_[0, np.cumsum(body_size(poses, CORE), dtype=np.float64)]
-    now = np.arange(1, len(totals))
-    then = np.maximum(now - memory, 0)
-    size = ((totals[now] - totals[then]) / (now - then)).astype(np.float32)[:, None]
-    hips = hip_centre(poses, CORE)
-    # Scaling the steps rather than the positions keeps the path free of where the origin was.
-    path = np.cumsum(np.diff(hips, axis=0, prepend=hips[:1]) / size, axis=0, dtype=np.float64).astype(np.float32)
-    return (poses - hips[:, None]) / size[:, None] + path[:, None]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from acton.motion.gaps import LONGEST_FILLED_GAP_SECONDS, fill_short_gaps
+from acton.motion.gaps import fill_gaps
 from acton.motion.geometry import leftward
 from acton.motion.skeleton import Skeleton
 
@@ -55,4 +55,4 @@ def turned(vectors: np.ndarray, angle: np.ndarray | float) -> np.ndarray:
 
 def without_gaps(poses: np.ndarray) -> np.ndarray:
     """(frames, joints, dims) with every gap filled, however long. A joint that is never seen stays NaN."""
-    return fill_short_gaps(poses[None], fps=len(poses) / LONGEST_FILLED_GAP_SECONDS)[0]
+    return fill_gaps(poses[None], len(poses))[0]

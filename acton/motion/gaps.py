@@ -8,6 +8,44 @@ from acton.motion.skeleton import Skeleton
 LONGEST_FILLED_GAP_SECONDS = 0.5
 LONGEST_JUMP_SECONDS = 0.1
 JUMP_METRES_PER_SECOND, JUMP_RATIO = 6, 5
+LARGEST_COORDINATE = 1e12
+CODES = (-9999, 9999, -99999, 99999, -999999, 999999)
+"""What exporters write for a missing number."""
+POINT_CODES = (-1, -99, -999, 999)
+"""These are ordinary coordinates too, so they count only in all of a joint's coordinates at once."""
+FURTHEST_METRES = 4.0
+"""From the middle of the body. The largest person that is believed reaches half as far."""
+
+
+def blank_codes(positions: np.ndarray) -> None:
+    """Makes NaN of every coordinate of a joint that has a NaN, an absurd number or a code for a missing one."""
+    lowest, highest = positions.min(initial=0), positions.max(initial=0)
+    if not max(-lowest, highest) < CODES[1]:
+        unsound = ~(np.abs(positions) < LARGEST_COORDINATE) | np.isin(positions, np.array(CODES, positions.dtype))
+        positions[unsound.any(-1)] = np.nan
+    if (level := positions[..., 0] == positions[..., 1]).any():
+        positions[
+            level
+            & (positions[..., 0] == positions[..., -1])
+            & np.isin(positions[..., 0], np.array(POINT_CODES, positions.dtype))
+        ] = np.nan
+
+
+def blank_strays(positions: np.ndarray, skeleton: Skeleton) -> None:
+    """Makes NaN of core joints that are impossibly far from the others. `positions` are in metres."""
+    joints = [joint for point in skeleton.core for joint in point]
+    if (
+        len(joints) < 3
+        or not positions.size
+        or not np.fmax.reduce(positions, None) - np.fmin.reduce(positions, None) > FURTHEST_METRES
+    ):
+        return
+    core = np.moveaxis(positions, -2, 0)[joints]
+    if (suspects := (np.fmax.reduce(core) - np.fmin.reduce(core) > FURTHEST_METRES).any(-1)).any():
+        poses, core = positions[suspects], core[:, suspects]
+        far = (np.abs(core - np.nanmedian(core, 0)) > FURTHEST_METRES).any(-1, keepdims=True)
+        poses[:, joints] = np.where(far, np.nan, core).swapaxes(0, 1)
+        positions[suspects] = poses
 
 
 def blank_zeros(positions: np.ndarray, roots: list[int]) -> None:
@@ -64,7 +102,11 @@ def longest_filled_gap(fps: float) -> int:
 
 
 def fill_short_gaps(positions: np.ndarray, fps: float) -> np.ndarray:
-    """Interpolates each joint of (people, frames, joints, dims) over its short gaps. Longer ones stay NaN."""
+    return fill_gaps(positions, longest_filled_gap(fps))
+
+
+def fill_gaps(positions: np.ndarray, longest: int) -> np.ndarray:
+    """Interpolates each joint of (people, frames, joints, dims) over gaps of up to `longest` frames."""
     if (finite := np.isfinite(positions)).all():
         return positions
     missing = ~finite.all(-1)
@@ -72,7 +114,7 @@ def fill_short_gaps(positions: np.ndarray, fps: float) -> np.ndarray:
     for person, joint in np.argwhere(missing.any(1) & ~missing.all(1)):
         lost, track = missing[person, :, joint], filled[person, :, joint]
         starts, ends = run_bounds(lost)
-        short = np.repeat(ends - starts <= longest_filled_gap(fps), ends - starts)
+        short = np.repeat(ends - starts <= longest, ends - starts)
         wanted, known = np.flatnonzero(lost & short), np.flatnonzero(~lost)
         for axis in range(track.shape[1]):
             track[wanted, axis] = np.interp(wanted, known, track[known, axis])

@@ -70,6 +70,14 @@ def fitting_orders(poses: np.ndarray) -> list[str]:
     return sorted((name for name in fitting if misfits[name] <= limit), key=misfits.__getitem__)
 
 
+def with_unseen_joints(skeleton: Skeleton, layout: str) -> Skeleton:
+    """For a stream, in which a core joint that is named but has not been tracked yet may still come into view."""
+    naming = NAMINGS.get(layout, NAMINGS["joints"])
+    count = len(skeleton.joints)
+    named = _under_naming(skeleton, naming, np.full((1, count, 2), np.nan), np.ones(count))[0]
+    return replace(skeleton, core=tuple(own or other for own, other in zip(skeleton.core, named.core, strict=True)))
+
+
 def with_mapping(skeleton: Skeleton, mapping: Mapping[str, Any]) -> Skeleton:
     """The user's choice for some or all of the core joints."""
     core, places = list(skeleton.core), {plain(name): place for place, name in enumerate(CORE_JOINTS)}

@@ -1,5 +1,7 @@
 """How far some points are from being shaped like a person."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from acton.motion.geometry import SIZE_BONES, core_point, squared_length
@@ -31,10 +33,20 @@ def length(first: np.ndarray, second: np.ndarray) -> float:
     return float(lengths[int(len(lengths) * (0.5 if first.shape[-1] == 3 else 0.75))]) if len(lengths) else np.nan
 
 
+def core_body(poses: np.ndarray, skeleton: Skeleton, ignored: Collection[str] = ()) -> np.ndarray:
+    """(poses, core joints, dims); NaN for a joint that the skeleton lacks, or that is `ignored`."""
+    core = np.take(poses, [point[0] if point else 0 for point in skeleton.core], 1)
+    for joint, (name, point) in enumerate(zip(CORE_JOINTS, skeleton.core, strict=True)):
+        if not point or name in ignored:
+            core[:, joint] = np.nan
+        elif len(point) > 1:
+            core[:, joint] = core_point(poses, skeleton, name)
+    return core
+
+
 def core_poses(poses: np.ndarray, skeleton: Skeleton) -> dict[str, np.ndarray]:
-    """Each core joint's (poses, dims); NaN for one that the skeleton lacks."""
-    absent = np.full_like(poses[:, 0], np.nan)
-    return {name: absent if name in skeleton.lacking else core_point(poses, skeleton, name) for name in CORE_JOINTS}
+    """Each core joint's (poses, dims)."""
+    return dict(zip(CORE_JOINTS, core_body(poses, skeleton).swapaxes(0, 1), strict=True))
 
 
 def _ratios(core: dict[str, np.ndarray], bones: dict[tuple[str, str], float]) -> np.ndarray:
@@ -45,6 +57,8 @@ def adult_scale(poses: np.ndarray, skeleton: Skeleton) -> float | None:
     """The poses' units per metre, were this a typical adult; None if no limb is ever seen."""
     ratios = _ratios(core_poses(poses, skeleton), LIMBS)
     seen = ratios > 0
+    if seen.any():  # a joint that is mostly at some absurd place must not set the scale
+        seen &= ratios < 5 * np.median(ratios[seen])
     return float(np.average(ratios[seen], weights=np.array(list(LIMBS.values()))[seen])) if seen.any() else None
 
 

@@ -36,5 +36,17 @@ class Skeleton:
     def lacking(self) -> list[str]:
         return [name for name, sources in zip(CORE_JOINTS, self.core, strict=True) if not sources]
 
+    @property
+    def core_leaders(self) -> list[int]:
+        """For each joint, the number of the core joint that it is part of, or of the tip that it hangs from; or -1."""
+        leaders = {joint: place for place, point in enumerate(self.core) for joint in point}
+        ends = {CORE_JOINTS.index(name) for name in CORE_JOINTS if name.endswith(("head", "wrist", "ankle"))}
+        for _ in range(len(self.joints)):
+            found = {j: leaders[p] for j, p in enumerate(self.parents) if j not in leaders and leaders.get(p) in ends}
+            if not found:
+                break
+            leaders |= found
+        return [leaders.get(joint, -1) for joint in range(len(self.joints))]
+
 
 CORE = Skeleton.named(CORE_JOINTS, CORE_PARENTS)

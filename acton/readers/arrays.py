@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from acton.errors import ActonError
-from acton.readers.raw import LARGEST_COORDINATE, MOST_NUMBERS, RawMotion
+from acton.motion.gaps import LARGEST_COORDINATE
+from acton.readers.raw import MOST_NUMBERS, RawMotion
 
 DAMAGE = (ValueError, EOFError, SyntaxError, TypeError, OverflowError, MemoryError, tokenize.TokenError)
 ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError)

@@ -7,7 +7,7 @@ import numpy as np
 
 from acton.errors import ActonError
 from acton.motion import axes
-from acton.motion.gaps import blank_zeros, drop_opening_jump, fill_short_gaps
+from acton.motion.gaps import blank_codes, blank_strays, blank_zeros, drop_opening_jump, fill_short_gaps
 from acton.motion.layouts import ROOTS, index_of, known_order
 from acton.motion.mapping import (
     check_limbs,
@@ -20,7 +20,7 @@ from acton.motion.mapping import (
 from acton.motion.proportions import adult_scale, sampled
 from acton.motion.recording import Recording, Source
 from acton.motion.skeleton import CORE_JOINTS, Skeleton
-from acton.readers.raw import LARGEST_COORDINATE, Hints, RawMotion, check_size
+from acton.readers.raw import Hints, RawMotion, check_size
 
 RATES = (0.5, 10_000)
 OVERRULING_MARGIN, DOUBTFUL_MARGIN = 1.1, 0.25
@@ -56,6 +56,7 @@ def convert(raw: RawMotion, name: str, path: str, hints: Hints) -> Recording:
     up = _up(raw, hints, axes.up_scores(poses * metres, skeleton), notes)
     mirrored = axes.is_mirrored(poses * metres, skeleton)
     positions = axes.standing(positions, up, metres, mirrored)
+    blank_strays(positions, skeleton)
     if frames := drop_opening_jump(positions, skeleton, fps):
         notes.append(f"it jumps to frame {frames}, whose pose replaces what comes before")
     source = Source(path, raw.format, units, up, layout, mirrored, tuple(notes), hints.person or 0)
@@ -73,8 +74,7 @@ def _tracked_positions(raw: RawMotion, hints: Hints) -> np.ndarray:
     wanted = raw.positions if hints.person is None else raw.positions[hints.person, None]
     with np.errstate(over="ignore", invalid="ignore"):
         positions = np.array(wanted, np.float32, order="C")
-    if not (sound := (positions < LARGEST_COORDINATE) & (positions > -LARGEST_COORDINATE)).all():
-        positions[~sound.all(-1)] = np.nan
+    blank_codes(positions)
     if raw.format != "bvh":
         index = index_of(_names(raw, hints) or ())
         blank_zeros(positions, [index["", root] for root in ROOTS if ("", root) in index])

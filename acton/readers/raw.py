@@ -10,8 +10,6 @@ from acton.errors import ActonError
 MOST_NUMBERS = 500_000_000
 """In one recording: 2 GB of coordinates, which is 11 hours of 70 joints at 60 fps."""
 MOST_JOINTS = 2_000
-LARGEST_COORDINATE = 1e12
-"""Anything beyond it stands for a missing value."""
 
 
 @dataclass(frozen=True, eq=False)

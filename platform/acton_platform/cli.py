@@ -10,6 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from acton.errors import ActonError
+from acton.notices import gathered
 from acton_platform import commands
 from acton_platform.startup import collect_rarely
 
@@ -42,7 +43,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     collect_rarely()
     try:
-        app(prog_name="acton")
+        with gathered():
+            status = _run()
     except ActonError as error:
         sys.exit(str(error))
     except OSError as error:  # such as a name that is too long, or a folder that may not be entered
@@ -51,3 +53,13 @@ def main() -> None:
         sys.exit(f"{error.filename}: {error.strerror}.")
     finally:
         gc.freeze()
+    sys.exit(status)
+
+
+def _run() -> str | int | None:
+    """A command that leaves out a bad file exits with 1, and its notices are still wanted."""
+    try:
+        app(prog_name="acton")
+    except SystemExit as ending:
+        return ending.code
+    return None

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from acton import ActonError, Tokenizer
+from acton.lexicon.building import build_lexicons
 from acton.lexicon.config import LexiconConfig
 from acton.lexicon.decoding import Decoder, best_path
-from acton.lexicon.lexicon import build_lexicons
 
 seeds, penalties = st.integers(0, 10_000), st.floats(0, 2)
 

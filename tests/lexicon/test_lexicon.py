@@ -5,8 +5,9 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
 from acton import ActonError
+from acton.lexicon.building import build_lexicons
 from acton.lexicon.config import LexiconConfig
-from acton.lexicon.lexicon import build_lexicons, decode
+from acton.lexicon.lexicon import decode
 from support import DEVICES
 
 RNG = np.random.default_rng(0)

@@ -13,7 +13,6 @@ from acton import Tokenizer
 from acton.evaluation.protocols import split_corpus
 from acton.evaluation.scoring import ScoreConfig, score_fold
 from acton.methods.objectives.discriminant import discriminant_axes, mutual_neighbours, persistence
-from acton.methods.smoothing import trailing_sum
 from acton.motion.body import resampled
 from support import DEVICES
 
@@ -48,11 +47,11 @@ def test_a_clip_gets_the_same_tokens_alone_and_inside_ten_minutes(corpus, defaul
     assert np.concatenate(agree).mean() >= 0.95
 
 
-@given(cut=st.integers(80, 250), take=st.integers(0, 15))
-def test_nothing_more_than_2_5_seconds_ahead_changes_a_token(corpus, default, cut, take):
+@given(cut=st.integers(125, 250), take=st.integers(0, 15))
+def test_nothing_more_than_4_seconds_ahead_changes_a_token(corpus, default, cut, take):
     recording = corpus.takes[take].recording
     other_future = np.concatenate([recording.positions[:, :cut], corpus.takes[take - 5].recording.positions * 1.2], 1)
-    before = slice(cut - 75)
+    before = slice(cut - 120)
     assert np.array_equal(
         actons(default, recording, other_future)[before], actons(default, recording, recording.positions)[before]
     )
@@ -101,9 +100,3 @@ def test_persistence_is_the_share_of_variance_that_lasts():
     torch.manual_seed(0)
     pieces = [torch.randn(1, 200) + torch.randn(100, 200) * 3**0.5 for _ in range(20)]
     assert persistence(pieces, [30, 60]) == pytest.approx(0.25, abs=0.02)
-
-
-@given(st.integers(1, 30), st.integers(0, 40))
-def test_trailing_sum_matches_a_loop(length, frames):
-    x = torch.arange(length).float() ** 2
-    assert trailing_sum(x[None], frames)[0].tolist() == [x[max(t - frames, 0) : t + 1].sum() for t in range(length)]

@@ -101,13 +101,12 @@ def test_a_mapping_covers_any_other_skeleton(points):
         acton.load(motion, fps=30, joints=names, mapping={"head": "kopf"})
 
 
-def test_joints_that_were_never_tracked_are_lacking_and_a_lost_ear_gives_way_to_the_nose(points, tokenizer):
+def test_joints_that_were_never_tracked_are_lacking_and_a_lost_ear_gives_way_to_the_nose(points):
     coco = in_order(points, "coco17")
     coco[:, 15:], coco[20:, 3] = 0, np.nan
     recording = acton.load(coco, fps=30, layout="coco17")
     assert recording.skeleton.core[0] == (0,)
-    with pytest.raises(ActonError, match="lacks left_ankle, right_ankle"):
-        tokenizer.tokenize(recording)
+    assert recording.skeleton.lacking == ["left_ankle", "right_ankle"]
 
 
 def test_zeros_are_gaps_but_a_centred_pelvis_is_not(points):

@@ -32,7 +32,7 @@ class Centred(Raw):
 
 @pytest.fixture
 def method(corpus):
-    return Centred(RawConfig(), Body.fitting([corpus.takes[0].recording], True, None, None))
+    return Centred(RawConfig(), Body.fitting([corpus.takes[0].recording], "core", None, None))
 
 
 @pytest.fixture(scope="module")

@@ -8,21 +8,12 @@ from torch import Tensor
 
 from acton.methods.poses.placement import heading, turned
 from acton.methods.smoothing import hann_mean
+from acton.motion.figure import BONES, TO_BONES, TO_JOINTS
 from acton.motion.geometry import body_size, hip_centre
-from acton.motion.skeleton import CORE, CORE_JOINTS
+from acton.motion.skeleton import CORE
 
 VIEW_DEGREES = (-90, -60, -30, 0, 30, 60, 90)
 """At 0 the body faces the camera, and at 90 the right of the picture."""
-MIDPOINTS = {"pelvis": ("left_hip", "right_hip"), "neck": ("left_shoulder", "right_shoulder")}
-BONES = {"neck": "pelvis", "head": "neck"} | {
-    f"{side}_{end}": start if start in MIDPOINTS else f"{side}_{start}"
-    for side in ("left", "right")
-    for start, end in [
-        *[("neck", "shoulder"), ("shoulder", "elbow"), ("elbow", "wrist")],
-        *[("pelvis", "hip"), ("hip", "knee"), ("knee", "ankle")],
-    ]
-}
-"""By the point at which each bone ends, where it starts. Parents come first."""
 KINDS = list(dict.fromkeys(end.rpartition("_")[2] for end in BONES))
 """A left bone and its right one are of a kind."""
 TINY = 1e-8
@@ -31,14 +22,9 @@ TINY = 1e-8
 @cache
 def _tables(device: torch.device) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """Matrices from joints to bones and back, each bone's kind, and which bones are of the legs."""
-    points = dict(zip(CORE_JOINTS, torch.eye(len(CORE_JOINTS)), strict=True))
-    points |= {name: (points[left] + points[right]) / 2 for name, (left, right) in MIDPOINTS.items()}
-    paths = {"pelvis": torch.zeros(len(BONES))}
-    for bone, (end, start) in zip(torch.eye(len(BONES)), BONES.items(), strict=True):
-        paths[end] = paths[start] + bone
     return (
-        torch.stack([points[end] - points[start] for end, start in BONES.items()]).to(device),
-        torch.stack([paths[name] for name in CORE_JOINTS]).to(device),
+        torch.tensor(TO_BONES, dtype=torch.float32, device=device),
+        torch.tensor(TO_JOINTS, dtype=torch.float32, device=device),
         torch.tensor([KINDS.index(end.rpartition("_")[2]) for end in BONES], device=device),
         torch.tensor([float(end.endswith(("knee", "ankle"))) for end in BONES], device=device),
     )

@@ -5,17 +5,21 @@ against the chest. Only those turns are carried over, so the performer's build a
 """
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 import numpy as np
 
+from acton.motion.body import Body
+from acton.motion.figure import ARM, HALF_HIPS, HALF_SHOULDERS, LEG, NECK, SIDES, SPINE
 from acton.motion.skeleton import CORE_JOINTS
 
 LEFT, UP = 0, 1
-HALF_HIPS, HALF_SHOULDERS, SPINE, NECK = 0.1, 0.18, 0.5, 0.2
-ARM, LEG = {"shoulder": 0, "elbow": 0.28, "wrist": 0.25}, {"hip": 0, "knee": 0.41, "ankle": 0.41}
-"""Metres, at about the core body's standard size: of the bone that ends at each joint."""
-SIDES = {"left": 1, "right": -1}
 LEAST_METRES = 1e-4
+
+
+def part_body(body: Body) -> Body:
+    """What parts are isolated from. It is not levelled, since that goes by the legs and the trunk together."""
+    return replace(body, on_figure=False)
 
 
 def isolated(motion: np.ndarray, joints: Collection[str]) -> np.ndarray:

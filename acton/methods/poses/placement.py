@@ -8,6 +8,8 @@ from acton.motion.skeleton import CORE, CORE_JOINTS, Skeleton
 
 
 def core_joints(poses: Tensor, skeleton: Skeleton) -> Tensor:
+    if skeleton == CORE:
+        return poses
     return torch.stack([core_point(poses, skeleton, name) for name in CORE_JOINTS], -2)
 
 

@@ -10,7 +10,9 @@ from torch.nn.functional import normalize
 
 from acton.methods.encoding import encode_in_pieces
 from acton.methods.poses.placement import core_joints, facing_forward
-from acton.methods.smoothing import body_relative, hann_mean, velocity
+from acton.methods.smoothing import TORSO_METRES, body_relative, hann_mean, velocity
+from acton.methods.statistics import speeds_of, window_statistics
+from acton.migration import BODY_BEFORE_3, MODELS_BEFORE_3, without_earlier_defaults
 from acton.motion.body import Body
 from acton.motion.geometry import body_size, leftward
 from acton.motion.skeleton import CORE
@@ -20,7 +22,7 @@ from acton.training.checkpoint import plain_state
 
 MODEL_WEIGHT, POSE_WEIGHT, VELOCITY_WEIGHT, ACCELERATION_WEIGHT = 0.5, 0.5, 0.3, 0.7
 """Of squared distances. Saved indexes depend on every number here."""
-HEADING_SECONDS = 0.5
+HEADING_SECONDS = EFFORT_SECONDS = 0.5
 SMOOTHING_SECONDS = 0.07
 STILLNESS = 0.3
 """Keeps a body at rest from getting a direction of full length."""
@@ -45,6 +47,14 @@ def frame_codes(tokenizer: Tokenizer, motion: np.ndarray, stride: int = 1) -> np
     return torch.cat([torch.cat(encoded), *own], 1).numpy()
 
 
+def effort_codes(body: Body, motion: np.ndarray, stride: int) -> np.ndarray:
+    """Which coordinates move more than the others, in the fine detail that a steady model's features leave out."""
+    poses = (core_poses(body, motion).flatten(1) / TORSO_METRES).contiguous().numpy()
+    [statistics] = window_statistics(poses, speeds_of(poses, body.rate), [round(EFFORT_SECONDS * body.rate)], 0)
+    efforts = torch.from_numpy(statistics[::stride]).unflatten(1, (3, -1))[:, 1:]
+    return _bytes(normalize((efforts - efforts.mean(2, keepdim=True)).flatten(1), eps=0.1)).numpy()
+
+
 def core_poses(body: Body, motion: np.ndarray) -> Tensor:
     """(frames, core joints, dims) at the standard size, without place or heading."""
     return body_relative(_standard_core(body, motion), CORE, round(HEADING_SECONDS * body.rate))[0]
@@ -52,10 +62,13 @@ def core_poses(body: Body, motion: np.ndarray) -> Tensor:
 
 def model_fingerprint(tokenizer: Tokenizer) -> str:
     """Of all that decides its features. Lexicons do not."""
-    method = tokenizer.method
-    weights = save(plain_state(method))
-    described = repr((tokenizer.recipe.method, sorted(tokenizer.recipe.model.items()), method.body))
-    return hashlib.sha256(described.encode() + weights).hexdigest()[:32]
+    name, method = tokenizer.recipe.method, tokenizer.method
+    model = without_earlier_defaults(tokenizer.recipe.model, MODELS_BEFORE_3.get(name, {}))
+    body = ", ".join(
+        f"{key}={value!r}" for key, value in without_earlier_defaults(vars(method.body), BODY_BEFORE_3).items()
+    )
+    described = f"({name!r}, {sorted(model.items())}, Body({body}))"
+    return hashlib.sha256(described.encode() + save(plain_state(method))).hexdigest()[:32]
 
 
 def _standard_core(body: Body, motion: np.ndarray) -> Tensor:

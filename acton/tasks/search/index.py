@@ -15,7 +15,7 @@ from acton.motion.recording import Recording
 from acton.settings import require
 from acton.tasks.search.candidates import Candidates
 from acton.tasks.search.excerpts import Excerpt
-from acton.tasks.search.features import UNIT, frame_codes, model_fingerprint
+from acton.tasks.search.features import UNIT, effort_codes, frame_codes, model_fingerprint
 from acton.tasks.search.index_file import Indexed, Listing, Track, read_index, shares, write_index
 from acton.tasks.search.warping import NEVER, best_apart, subsequence_matches
 from acton.tokenizer import Tokenizer
@@ -101,7 +101,10 @@ class SearchIndex:
 
     def _encoded(self, stretch: Stretch, recording: Recording) -> np.ndarray:
         with blaming(recording.origin):
-            return frame_codes(self.tokenizer, stretch.motion, self._stride)
+            codes = frame_codes(self.tokenizer, stretch.motion, self._stride)
+        if codes.shape[1] == self._codes.shape[1]:  # an index of format 1 has no efforts
+            return codes
+        return np.concatenate([codes, effort_codes(self.tokenizer.method.body, stretch.motion, self._stride)], 1)
 
     def _frames_per_row(self, listing: Listing) -> float:
         return self._stride * listing.fps / self.tokenizer.method.body.rate

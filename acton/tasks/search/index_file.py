@@ -14,7 +14,7 @@ from acton.errors import ActonError, blaming
 from acton.files import replacing
 from acton.settings import require
 
-FORMAT_VERSION = "1"
+FORMAT_VERSION = "2"
 """Raise it whenever the same model and motion would give other codes."""
 KIND = "acton search index"
 
@@ -77,8 +77,9 @@ def read_header(path: Path) -> dict[str, str]:
 def read_index(path: Path, model: str) -> list[Indexed]:
     header = read_header(path)
     with blaming(path, SafetensorError, ValueError, KeyError, TypeError):
-        for key, own, other in (("format_version", FORMAT_VERSION, "release of acton"), ("model", model, "model")):
-            if header[key] != own:
+        versions = ["1", FORMAT_VERSION]
+        for key, own, other in (("format_version", versions, "release of acton"), ("model", [model], "model")):
+            if header[key] not in own:
                 raise ActonError(f"this index was built by another {other}; choose another file, or rebuild it.")
         listings = [Listing(*row) for row in json.loads(header["recordings"])]
         listings = [each._replace(tracks=tuple(Track(*track) for track in each.tracks)) for each in listings]

@@ -23,7 +23,7 @@ def fit(
     tracking_uri: options.TrackingUri = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a tokenizer that is already there.")] = False,
     skip_bad: Annotated[
-        bool, Option("--skip-bad", help="Leave out the files that can't be read, or lack part of the body.")
+        bool, Option("--skip-bad", help="Leave out the files that can't be read, or show too little of a body.")
     ] = False,
 ) -> None:
     """Learn a tokenizer from a corpus, without labels."""
@@ -67,3 +67,11 @@ def fit(
     sizes = ", ".join(map(str, tokenizer.sizes))
     channels = f" for each of {', '.join(tokenizer.channels)}" if tokenizer.parts else ""
     print(f"{out}: {tokenizer.recipe.method} on {counted(len(corpus), 'recording')}, with K = {sizes}{channels}")
+    if tokenizer.recipe.lexicon.seconds:
+        size, asked = tokenizer.choose_size(None), tokenizer.recipe.lexicon.seconds
+        reason = (
+            "going by the corpus's own pace; lexicon.seconds overrules it"
+            if asked == "auto"
+            else f"for {asked:g} s asked"
+        )
+        print(f"A typical acton lasts {tokenizer.lexicons[size].seconds:.2f} s at K = {size}, {reason}.")

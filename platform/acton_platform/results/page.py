@@ -59,7 +59,7 @@ def _asked_for(config: SweepConfig, maker: SweepTables) -> Iterator[Table]:
 def _how_scored(planner: Planner, trials: list[Trial], of_tasks: Sequence[Summary]) -> str:
     seeds = planner.sweep.config.seeds
     facts = [f"seed {seeds[0]}" if len(seeds) == 1 else f"mean ± deviation of {len(seeds)} seeds"]
-    if sizes := sorted({size for trial in trials if trial.scores for size in trial.recipe.lexicon.sizes}):
+    if sizes := sorted({size for trial in trials if trial.scores for size in trial.recipe.lexicon.asked_sizes}):
         over_k = ", ".join(map(str, sizes)) if len(sizes) < 6 else f"{sizes[0]} to {sizes[-1]}"
         which = "means" if all(trial.scores for trial in trials) else "scores of tokens are means"
         facts.insert(0, f"{which} over K = {over_k}{''.join(one.note for one in of_tasks)}")

@@ -32,7 +32,7 @@ class DataChecks:
         for take in (take for takes in used for take in takes):
             body.check(take.recording)
         for takes in (split.encoder_takes, *(fold.train for fold in split.folds)) if tokens else ():
-            recipe.lexicon.check_frames(sum(self._frames(body, take.recording) for take in takes))
+            recipe.lexicon.sizes_for(sum(self._frames(body, take.recording) for take in takes), body.rate)
         return body
 
 

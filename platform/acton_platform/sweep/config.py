@@ -85,7 +85,7 @@ class SweepConfig:
     """Default: MLFLOW_TRACKING_URI, or else sqlite:///mlflow.db."""
     experiment: str = "acton"
     stored_data: dict[str, str] = field(default_factory=dict)
-    """Where a job finds each `encoder_data`, as mlflow:FINGERPRINT. `acton submit` fills it in."""
+    """Where a job finds each corpus besides `data`, as mlflow:FINGERPRINT. `acton submit` fills it in."""
 
     def __post_init__(self) -> None:
         require(self.variants, "variants: a sweep needs at least one.")

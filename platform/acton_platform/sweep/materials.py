@@ -1,6 +1,6 @@
 """Which takes a trial trains on and is scored on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,11 +22,17 @@ class Materials:
     left_out: int
     """Training takes of another corpus that the sweep's corpus has too, and scores."""
     choice: "DataChoice"
+    task_corpora: Mapping[str, Corpus]
+    """By the names that the tasks give them."""
 
     @property
     def fold(self) -> Fold:
         """The one that tasks learn from and are scored on."""
         return self.split.folds[0]
+
+    @property
+    def scored_takes(self) -> tuple[Take, ...]:
+        return _scored_takes(self.split)
 
     @property
     def held_out(self) -> tuple[Take, ...]:
@@ -54,6 +60,8 @@ class DataChoice:
     """The task that the trial is for, where the protocol gives that task its own split and encoder."""
     holds_out: bool
     """Whether a task is scored on the encoder's corpus, where that is another."""
+    task_corpora: tuple[tuple[str, str], ...] = ()
+    """The name and the fingerprint of each further corpus that a task reads."""
 
     @property
     def has_own_corpus(self) -> bool:
@@ -62,8 +70,9 @@ class DataChoice:
     def materials(self, corpora: Callable[[str], Corpus]) -> Materials:
         corpus = corpora(self.corpus)
         split = split_corpus(corpus, self.validation_turn, self.split_task)
+        further = {name: corpora(fingerprint) for name, fingerprint in self.task_corpora}
         if not self.has_own_corpus:
-            return Materials(corpus, split, corpus, split, split.encoder_takes, 0, self)
+            return Materials(corpus, split, corpus, split, split.encoder_takes, 0, self, further)
         other = corpora(self.encoder_corpus)
         its_split = split_corpus(other, self.validation_turn) if self.holds_out else None
         offered = its_split.encoder_takes if its_split else other.training_takes()
@@ -72,7 +81,7 @@ class DataChoice:
         unseen = {take.recording.fingerprint for take in scored}
         takes = tuple(take for take in offered if take.recording.fingerprint not in unseen)
         require(takes, f"encoder_data: every training recording of {other.name} is one that {corpus.name} scores.")
-        return Materials(corpus, split, other, its_split, takes, len(offered) - len(takes), self)
+        return Materials(corpus, split, other, its_split, takes, len(offered) - len(takes), self, further)
 
 
 def _scored_takes(split: Split) -> tuple[Take, ...]:

@@ -27,7 +27,7 @@ class Planner:
         self.sweep, self.corpus, self.size = sweep, corpus, size
         self.data = corpus.fingerprint
         self.corpora = {self.data: corpus}
-        """By fingerprint: the sweep's, and those that encoders train on."""
+        """By fingerprint: the sweep's, and those that encoders train on or tasks read."""
         self.fingerprints = {sweep.config.data: self.data}
         """Of those corpora, by the names that the sweep gives them."""
         self.materials = cache(self._materials)
@@ -141,15 +141,20 @@ class Planner:
 
     def _data_choice(self, variant: Variant, seed: int, split_task: str) -> DataChoice:
         config = self.sweep.config
-        if (name := variant.config.encoder_data or config.data) not in self.fingerprints:
-            with blaming("encoder_data"):
-                corpus = open_data(config.stored_data.get(name, name), config.tracking_uri)
-            self.fingerprints[name] = corpus.fingerprint
-            self.corpora.setdefault(self.fingerprints[name], corpus)
-        own = self.fingerprints[name]
+        own = self._opened("encoder_data", variant.config.encoder_data or config.data)
+        further = tuple((name, self._opened(task.name, name)) for task in variant.tasks for name in task.corpus_names)
         holds_out = own != self.data and any(task.on_encoder_data for task in variant.tasks)
         turn = seed % VALIDATION_FOLDS if config.split == "validation" else None
-        return DataChoice(self.data, own, turn, split_task, holds_out)
+        return DataChoice(self.data, own, turn, split_task, holds_out, further)
+
+    def _opened(self, setting: str, name: str) -> str:
+        """A corpus's fingerprint."""
+        if name not in self.fingerprints:
+            with blaming(setting):
+                corpus = open_data(self.sweep.config.stored_data.get(name, name), self.sweep.config.tracking_uri)
+            self.fingerprints[name] = corpus.fingerprint
+            self.corpora.setdefault(corpus.fingerprint, corpus)
+        return self.fingerprints[name]
 
     def _materials(self, choice: DataChoice) -> Materials:
         return choice.materials(self.corpora.__getitem__)
@@ -161,5 +166,7 @@ def in_words(corpus: Corpus) -> str:
 
 def _task_stage(task: Task, recipe: Recipe, materials: Materials, earlier: Mapping[str, Stage]) -> Stage:
     data = materials.held_out_key if task.on_encoder_data else materials.scored_key
+    if task.corpus_names:
+        data = digest(data, [dict(materials.choice.task_corpora)[name] for name in task.corpus_names])
     upstream = [earlier[task.follows]] if task.follows else []
     return Stage.of(task.name, task.keyed(recipe), data, task.modules, *upstream)

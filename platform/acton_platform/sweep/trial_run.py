@@ -145,7 +145,7 @@ class TrialRun:
     def _store_without_lexicons(self, method: Method) -> None:
         """In a saved tokenizer's form, for the commands that need only an encoder."""
         folder = self.scratch / "without_lexicons"
-        write_model(folder / ENCODER, replace(self.trial.recipe, parts=None), {WHOLE_BODY: Channel(method)})
+        write_model(folder / ENCODER, replace(self.trial.recipe, parts=None), {WHOLE_BODY: Channel(method)}, None)
         write_text(folder / "config.json", json.dumps(self.trial.settings, indent=1))
         self.record.upload(folder)
 
@@ -176,7 +176,8 @@ class TrialRun:
         tokenizers = dict.fromkeys(files, whole)
         for fold, file in files.items():
             if not (folder / file).exists():
-                tokenizers[fold] = Tokenizer.from_method(recipe, method, _recordings(fold.train), self.device)
+                own = Tokenizer.from_method(recipe, method, _recordings(fold.train), self.device)
+                tokenizers[fold] = replace(whole, lexicons=own.lexicons)
                 write_lexicons(folder / file, {WHOLE_BODY: tokenizers[fold].channel()})
         store_stage(self.record, stage, folder)
         return whole, tokenizers

@@ -66,6 +66,11 @@ class Task(Generic[Config]):
     def preset(cls, recipe: Recipe) -> Settings:
         return cls.presets.get(recipe.size, {})
 
+    @property
+    def corpus_names(self) -> list[str]:
+        """Further corpora that it reads, which it then finds in `Materials.task_corpora`."""
+        return []
+
     def check(self, recipe: Recipe, materials: Materials) -> None:
         """Refuses what can't be done, before anything runs."""
 

@@ -27,11 +27,11 @@ class Genre(Task[GenreConfig]):
 
     @classmethod
     def preset(cls, recipe: Recipe) -> Settings:
-        preset, sizes = PRESETS[recipe.size], recipe.lexicon.sizes
+        preset, sizes = PRESETS[recipe.size], recipe.lexicon.asked_sizes
         return preset | {"sizes": [size for size in preset.get("sizes", []) if size in sizes] or list(sizes)}
 
     def check(self, recipe: Recipe, materials: Materials) -> None:
-        lacking = sorted(set(self.config.sizes or ()) - set(recipe.lexicon.sizes))
+        lacking = sorted(set(self.config.sizes or ()) - set(recipe.lexicon.asked_sizes))
         require(not lacking, f"genre.sizes: lexicon.sizes lacks {lacking}.")
         genre_parts(materials.corpus.name, materials.fold)
 
@@ -39,7 +39,7 @@ class Genre(Task[GenreConfig]):
         return [GenreSkeletons(self.config)] if self.config.skeletons else []
 
     def keyed(self, recipe: Recipe) -> Settings:
-        sizes = sorted(set(self.config.sizes or recipe.lexicon.sizes))
+        sizes = sorted(set(self.config.sizes or recipe.lexicon.asked_sizes))
         return self.settings | {"sizes": sizes, "skeletons": None, "stride": None}
 
     def run(self, job: Job, folder: Path) -> Scores:

@@ -9,7 +9,9 @@ from acton_platform.sweep.tasks.recognition import Recognition
 from acton_platform.sweep.tasks.retargeting import Retargeting
 from acton_platform.sweep.tasks.retrieval import Retrieval
 from acton_platform.sweep.tasks.segmentation import Segmentation
+from acton_platform.sweep.tasks.steadiness import Steadiness
 
 TASKS: dict[str, type[Task]] = {
-    task.name: task for task in (Genre, Detection, Retargeting, Segmentation, Recognition, Retrieval, Phrases, Pairs)
+    task.name: task
+    for task in (Genre, Detection, Retargeting, Segmentation, Recognition, Retrieval, Phrases, Pairs, Steadiness)
 }

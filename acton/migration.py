@@ -1,0 +1,30 @@
+"""What formats 1 and 2 left unsaid, as today's settings. With these, today's code gives the tokens that they gave."""
+
+from acton.settings import Settings, merged
+
+BODY_BEFORE_3 = {"on_figure": False, "repair": False, "ignored": ()}
+MODELS_BEFORE_3: dict[str, Settings] = {
+    "invariant_statistics": {
+        "adapts": False,
+        "acton_seconds": None,
+        "smoothing_seconds": 0.0,
+        "stride_seconds": 0.0,
+        "still_deviation": 1e-3,
+        "still_speed": 0.0,
+        "pose_weight": 0.5,
+        "coordination": 0.0,
+        "noisy": 0.0,
+        "displaced": 0.0,
+    }
+}
+
+
+def current_recipe(stored: Settings, version: int) -> Settings:
+    if version >= 3:
+        return stored
+    return merged({"repair": False, "model": MODELS_BEFORE_3.get(stored["method"], {})}, stored)
+
+
+def without_earlier_defaults(settings: Settings, earlier: Settings) -> Settings:
+    """For a fingerprint that has to stay what it was when these settings did not exist."""
+    return {key: value for key, value in settings.items() if key not in earlier or value != earlier[key]}

@@ -1,0 +1,40 @@
+"""Whether a trial's actons survive the faults of capture."""
+
+from pathlib import Path
+
+from acton.corpora.corpus import Corpus
+from acton.evaluation.faults import FAULTS
+from acton.evaluation.steadiness import SteadinessConfig, score_steadiness, twins
+from acton.recipe import Recipe
+from acton.settings import Settings
+from acton_platform.sweep.materials import Materials
+from acton_platform.sweep.tasks.base import Job, Task
+from acton_platform.tracking.scores import Scores
+
+
+class Steadiness(Task[SteadinessConfig]):
+    name = "steadiness"
+    schema = SteadinessConfig
+    modules = ("acton.evaluation.steadiness",)
+    follows = "lexicons"
+    headline = tuple(f"steady_{fault}" for fault in FAULTS)
+
+    @property
+    def corpus_names(self) -> list[str]:
+        return [self.config.device_data] if self.config.device_data else []
+
+    def keyed(self, recipe: Recipe) -> Settings:
+        return {"faults": self.config.faults}
+
+    def check(self, recipe: Recipe, materials: Materials) -> None:
+        if other := self._other_device(materials):
+            twins(materials.scored_takes, other)
+
+    def run(self, job: Job, folder: Path) -> Scores:
+        materials = job.materials
+        return score_steadiness(
+            job.tokenizer, materials.scored_takes, self.config.faults, self._other_device(materials)
+        )
+
+    def _other_device(self, materials: Materials) -> Corpus | None:
+        return materials.task_corpora.get(self.config.device_data or "")
