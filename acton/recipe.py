@@ -47,7 +47,7 @@ class Recipe:
         require(self.body != "all" or not self.parts, "parts are made of the core body's joints; add body=core.")
 
     @classmethod
-    def resolve(cls, settings: Mapping[str, Any]) -> "Recipe":
+    def resolve(cls, settings: Mapping[str, Any]) -> Recipe:
         """`settings` may be nested, or have dotted keys."""
         asked = typed(cls, nested(settings))
         recipe = typed(cls, merged(nested(asked.method_class.presets.get(asked.size, {})), nested(settings)))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from io import StringIO
 from pathlib import Path
-from typing import Any, Literal, TypeVar, cast, get_args, get_origin
+from typing import Any, Literal, cast, get_args, get_origin
 
 import yaml
 from omegaconf import OmegaConf
@@ -13,7 +13,6 @@ from omegaconf.errors import OmegaConfBaseException
 from acton.errors import ActonError, blaming, first_line
 
 Settings = dict[str, Any]
-Config = TypeVar("Config")
 STRAY_CHARACTERS = {"\t": "YAML takes spaces, not tabs", "`": "a backtick is not YAML; remove the ``` lines"}
 
 
@@ -75,7 +74,7 @@ def nested(settings: Mapping[str, Any]) -> Settings:
     return merged(*layers)
 
 
-def typed(schema: type[Config], settings: Mapping[str, Any], section: str = "") -> Config:
+def typed[Config](schema: type[Config], settings: Mapping[str, Any], section: str = "") -> Config:
     """An instance of the dataclass `schema`. `section` is put in front of the keys that errors name."""
     for key, value in flattened(settings).items():
         # OmegaConf would read the environment, and settings end up in MLflow and in saved tokenizers.

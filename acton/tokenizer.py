@@ -53,9 +53,9 @@ class Tokenizer:
         *words: str,
         device: str = "auto",
         on_progress: Callable[[int, int], None] | None = None,
-        needs: Mapping[str, "Tokenizer"] | None = None,
+        needs: Mapping[str, Tokenizer] | None = None,
         **settings: Any,
-    ) -> "Tokenizer":
+    ) -> Tokenizer:
         """Fits on the corpus's train split, or on all of it where it has none. Labels are never read.
 
         Settings are the fields of `Recipe`, as words ("train.steps=100") or keywords (method="tcc").
@@ -86,7 +86,7 @@ class Tokenizer:
         takes: Sequence[Take],
         device: torch.device,
         stretches: Stretches | None = None,
-    ) -> "Tokenizer":
+    ) -> Tokenizer:
         """Builds every channel of a method that is already fitted."""
         stretches = stretches or cache(Body.stretches)
         motions, performers, _ = training_motion(method.body, takes, stretches)
@@ -105,14 +105,14 @@ class Tokenizer:
     @classmethod
     def from_method(
         cls, recipe: Recipe, method: Method, recordings: Sequence[Recording], device: torch.device
-    ) -> "Tokenizer":
+    ) -> Tokenizer:
         """Builds the whole body's lexicons alone."""
         motions = training_motion(method.body, list(map(Take, recordings))).motions
         whole = Channel(method).with_lexicons(motions, recipe.lexicon, recipe.seed, device)
         return cls(replace(recipe, parts=None), method, whole.lexicons, device)
 
     @classmethod
-    def load(cls, folder: str | PathLike[str], device: str = "auto") -> "Tokenizer":
+    def load(cls, folder: str | PathLike[str], device: str = "auto") -> Tokenizer:
         chosen = pick_device(device)
         recipe, channels, familiarity = read_model(Path(folder), chosen)
         whole = channels.pop(WHOLE_BODY)

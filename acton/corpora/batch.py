@@ -22,7 +22,7 @@ class Batch:
     folders: list[Path]
 
     @classmethod
-    def of(cls, sources: Sequence[str], hints: Settings) -> "Batch":
+    def of(cls, sources: Sequence[str], hints: Settings) -> Batch:
         lister, entries, loaded, errors, folders = Lister(hints), [], [], [], []
         for source in dict.fromkeys(sources):
             path = Path(source).expanduser()

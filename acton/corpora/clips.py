@@ -34,7 +34,7 @@ class Clips:
     hints: Hints
 
     @classmethod
-    def of(cls, name: str, names: Names, split_of: Callable[[re.Match[str]], str], hints: Hints) -> "Clips":
+    def of(cls, name: str, names: Names, split_of: Callable[[re.Match[str]], str], hints: Hints) -> Clips:
         """`names` have the groups name, subject, camera and label. A clip for which `split_of` is empty is not used."""
         clips: dict[str, Clip] = {}
         for path, parts in names.items():

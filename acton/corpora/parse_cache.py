@@ -33,7 +33,7 @@ class Slot:
     """Of the motion file and the readers' code. A slot that holds another stamp is written over."""
 
     @classmethod
-    def of(cls, path: Path, hints: Hints) -> "Slot | None":
+    def of(cls, path: Path, hints: Hints) -> Slot | None:
         """None for what is not worth keeping, or can't be kept safely."""
         if path.suffix.lower() == ".npy":
             return None
@@ -41,7 +41,7 @@ class Slot:
             files = sorted(path.iterdir()) if path.is_dir() else [path]
             states = [file.stat() for file in files]
             folder = cache_folder("parsed")
-        except (OSError, ActonError):
+        except OSError, ActonError:
             return None
         if any(abs(time.time() - state.st_mtime) < SETTLING_SECONDS for state in states):
             return None
@@ -67,7 +67,7 @@ class Slot:
             with replacing(self.file) as draft, draft.open("wb") as file:
                 file.write(line + b" " * (-(len(line) + 1) % ALIGNMENT) + b"\n")
                 file.write(np.ascontiguousarray(recording.positions, "<f4").data)
-        except (OSError, ActonError):
+        except OSError, ActonError:
             return False
         return True
 
@@ -78,7 +78,7 @@ class Slot:
                 return None
             described, offset = header
             positions = np.frombuffer(content, "<f4", offset=offset).reshape(described["shape"])
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
         source = Source(**_with_tuples(described["source"]) | {"path": str(path)})
         return Recording(name, positions, _shared(Skeleton.from_json(described["skeleton"])), described["fps"], source)
@@ -90,7 +90,7 @@ class Slot:
             described = json.loads(line)
             whole = self.file.stat().st_size == len(line) + 4 * math.prod(described["shape"])
             return (described, len(line)) if whole and described["stamp"] == self.stamp else None
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             return None
 
 

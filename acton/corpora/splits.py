@@ -3,13 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
 
 from acton.errors import ActonError
 
 CROSS_SUBJECT, CROSS_VIEW = "cross-subject", "cross-view"
 ABBREVIATIONS = {"cs": CROSS_SUBJECT, "cv": CROSS_VIEW, "cv1": "cross-view-1", "cv2": "cross-view-2"}
-Choice = TypeVar("Choice")
 
 
 def named_split(source: str | PathLike[str]) -> tuple[str | PathLike[str], str]:
@@ -21,7 +19,7 @@ def named_split(source: str | PathLike[str]) -> tuple[str | PathLike[str], str]:
     return before, ABBREVIATIONS.get(split, split)
 
 
-def choose_split(path: Path, dataset: str, choices: Mapping[str, Choice], split: str) -> Choice:
+def choose_split[Choice](path: Path, dataset: str, choices: Mapping[str, Choice], split: str) -> Choice:
     """The first of `choices` where no split is named."""
     if split and split not in choices:
         raise ActonError(f"{path}: this {dataset} has no split {split}; it has {', '.join(choices)}.")

@@ -88,7 +88,7 @@ def _all(track: np.ndarray, recording: Recording, rng: Generator) -> np.ndarray:
 def _hidden(track: np.ndarray, recording: Recording, rng: Generator) -> np.ndarray:
     """One forearm is lost now and then."""
     frames = np.flatnonzero((np.arange(len(track)) / recording.fps - HIDDEN_FROM) % HIDDEN_EVERY < HIDDEN_FOR)
-    track[frames[:, None], _joints(recording, rng.choice(list(SIDES)), ARM)] = np.nan
+    track[frames[:, None], _joints(recording, str(rng.choice(list(SIDES))), ARM)] = np.nan
     return track
 
 

@@ -49,7 +49,7 @@ def score_steadiness(
         return [np.concatenate([by_size[size].actons[0] for by_size in transcripts]) for size in sizes]
 
     def kappas(versions: Sequence[Recording]) -> dict[int, float]:
-        return dict(zip(sizes, map(cohens_kappa, clean, actons(versions)), strict=True))
+        return dict(zip(sizes, map(cohens_kappa, clean, actons(versions), strict=True), strict=True))
 
     clean, scores = actons(recordings), {}
     for fault in faults:

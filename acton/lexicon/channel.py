@@ -38,7 +38,7 @@ class Channel:
 
     def with_lexicons(
         self, motions: Sequence[np.ndarray], config: LexiconConfig, seed: int, device: torch.device
-    ) -> "Channel":
+    ) -> Channel:
         """Built on `motions`, or on a sample of them. The whole body's have phrases."""
         share = min(config.most_frames / sum(map(len, motions)), 1)
         rng, pieces = np.random.default_rng(seed), []

@@ -35,7 +35,7 @@ class Familiarity:
     """Quantiles, from 0 to 1, of the squared distance from training motion to other performers' examples."""
 
     @classmethod
-    def fit(cls, motions: Sequence[np.ndarray], performers: Sequence[int], body: Body, seed: int) -> "Familiarity":
+    def fit(cls, motions: Sequence[np.ndarray], performers: Sequence[int], body: Body, seed: int) -> Familiarity:
         parts = [_descriptions(motion, body) for motion in motions]
         described, owners = np.concatenate(parts), np.repeat(performers, [len(part) for part in parts])
         if len(set(performers)) == 1:

@@ -46,7 +46,7 @@ class Phrasebook:
         return {"size": np.array([self.size], np.int64), "merges": self.merges}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Phrasebook":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Phrasebook:
         size, merges = (arrays.get(name, np.zeros(0)) for name in ("size", "merges"))
         shaped = size.shape == (1,) and merges.shape[1:] == (3,) and size.dtype == merges.dtype == np.int64
         require(shaped and size[0] > 0, "the phrases are damaged.")
@@ -126,7 +126,7 @@ def _best_pairs(text: Text, spellings: Sequence[tuple[int, ...]], most_frames: f
     )
     uses = np.bincount(text.tokens[text.tokens != NO_ACTON])
     entry_bits = 2 * np.log2(len(spellings)) + np.log2(uses.sum()) / 2  # its two parts, and its frequency
-    gains = bits_saved(counts, uses[firsts], uses[seconds], uses.sum()) - STRAY_BITS * strays - entry_bits
+    gains = bits_saved(counts, uses[firsts], uses[seconds], int(uses.sum())) - STRAY_BITS * strays - entry_bits
     worthwhile = np.flatnonzero((gains > 0) & (strays < counts) & (frames <= most_frames * counts))
     queue = worthwhile[np.argsort(-gains[worthwhile], kind="stable")]
     chosen: list[tuple[int, int]] = []

@@ -27,7 +27,7 @@ class Text:
     """The acton that each token took in without spelling it, or NO_ACTON."""
 
     @classmethod
-    def of(cls, sentences: Iterable[np.ndarray], size: int) -> "Text":
+    def of(cls, sentences: Iterable[np.ndarray], size: int) -> Text:
         """From actons frame by frame."""
         stop = np.array([NO_ACTON], np.int64)
         frames = np.concatenate([part for sentence in sentences for part in (sentence, stop)] or [stop])
@@ -48,7 +48,7 @@ class Text:
         right = left + 1 + between
         return pair_keys(tokens[left], tokens[right]), left, right
 
-    def merged(self, keys: np.ndarray, first_id: int) -> "Text":
+    def merged(self, keys: np.ndarray, first_id: int) -> Text:
         """`keys` are sorted, share no token, and are numbered from `first_id`."""
         found, left, right = self.pairs()
         places = np.searchsorted(keys, found).clip(max=len(keys) - 1)

@@ -26,7 +26,7 @@ class Reach:
     """The method encodes in short chunks of a fixed length, which live must cut as offline does."""
 
     @classmethod
-    def of(cls, channel: Channel, device: torch.device) -> "Reach":
+    def of(cls, channel: Channel, device: torch.device) -> Reach:
         method = channel.method
         if method.chunk_frames <= LONGEST_CHUNK_SECONDS * method.body.rate:
             return cls(channel, device, method.chunk_frames, method.chunk_frames, True)

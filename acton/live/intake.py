@@ -37,7 +37,7 @@ class Calibration:
     genuine_zeros: list[int]
 
     @classmethod
-    def of(cls, frames: np.ndarray, hints: Hints, body: Body, least_tracked: int = 1) -> "Calibration":
+    def of(cls, frames: np.ndarray, hints: Hints, body: Body, least_tracked: int = 1) -> Calibration:
         raw = from_array(frames)
         recording = convert(raw, "the body", "", hints)
         body.check(recording)

@@ -61,7 +61,7 @@ class Method(nn.Module):
     def frames_in(self, seconds: float) -> int:
         return round(seconds * self.body.rate)
 
-    def prepare(self, bank: MotionBank, upstream: Mapping[str, "Method"]) -> None:
+    def prepare(self, bank: MotionBank, upstream: Mapping[str, Method]) -> None:
         """Called before any training, with the training motion and the fitted methods that this one `needs`."""
 
     def encode(self, motion: Tensor) -> Tensor:

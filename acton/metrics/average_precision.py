@@ -19,18 +19,18 @@ class Spans(NamedTuple):
     label: np.ndarray
     score: np.ndarray
 
-    def at(self, rows: np.ndarray) -> "Spans":
+    def at(self, rows: np.ndarray) -> Spans:
         return Spans(*(column[rows] for column in self))
 
     @classmethod
-    def of(cls, intervals: Sequence[tuple[int, int, str]], classes: Sequence[str], recording: int) -> "Spans":
+    def of(cls, intervals: Sequence[tuple[int, int, str]], classes: Sequence[str], recording: int) -> Spans:
         """One recording's true intervals."""
         numbers = {label: number for number, label in enumerate(classes)}
         rows = np.array([(start, end, numbers[label]) for start, end, label in intervals], np.int64).reshape(-1, 3)
         return cls(np.full(len(rows), recording), rows[:, 0], rows[:, 1], rows[:, 2], np.ones(len(rows)))
 
     @classmethod
-    def joined(cls, parts: Sequence["Spans"]) -> "Spans":
+    def joined(cls, parts: Sequence[Spans]) -> Spans:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 

@@ -59,7 +59,7 @@ class Body:
     @classmethod
     def fitting(
         cls, recordings: Sequence[Recording], kind: BodyKind, rate: float | None, dims: int | None, repair: bool = False
-    ) -> "Body":
+    ) -> Body:
         """`rate` and `dims` default to the recordings' own."""
         first, core = recordings[0], kind != "all"
         if dims is None and (other := next((r for r in recordings if r.dims != first.dims), None)):

@@ -23,13 +23,13 @@ class Skeleton:
     """For each of CORE_JOINTS, the joints whose mean it is; empty where this skeleton lacks it."""
 
     @classmethod
-    def named(cls, joints: Sequence[str], parents: Sequence[int] | None = None) -> "Skeleton":
+    def named(cls, joints: Sequence[str], parents: Sequence[int] | None = None) -> Skeleton:
         """A skeleton whose core joints go by their own names."""
         core = tuple((joints.index(name),) if name in joints else () for name in CORE_JOINTS)
         return cls(tuple(joints), tuple(parents or [-1] * len(joints)), core)
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Skeleton":
+    def from_json(cls, stored: Mapping[str, Any]) -> Skeleton:
         return cls(tuple(stored["joints"]), tuple(stored["parents"]), tuple(map(tuple, stored["core"])))
 
     @property

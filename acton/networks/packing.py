@@ -33,7 +33,7 @@ class Packing:
     """Per group, (sequences, 1, 1, padded length): 0 at real frames, -inf at padding."""
 
     @classmethod
-    def of(cls, lengths: Tensor, device: torch.device) -> "Packing":
+    def of(cls, lengths: Tensor, device: torch.device) -> Packing:
         """`lengths` is on the host, so every shape is known without asking the device."""
         starts = lengths.cumsum(0) - lengths
         # A GPU has arithmetic to spare and pays for each launch.

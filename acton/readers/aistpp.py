@@ -29,7 +29,7 @@ def read_aistpp(path: Path) -> RawMotion:
     with path.open("rb") as file:
         try:
             stored = _ArraysOnly(file).load()
-        except (ActonError, OSError):
+        except ActonError, OSError:
             raise
         except Exception as error:  # damaged opcodes can raise nearly anything
             raise ActonError("not a whole pickle.") from error

@@ -52,7 +52,7 @@ class Survey:
         corpus: Corpus,
         k: int | None = None,
         on_progress: Callable[[int, int], None] = lambda done, total: None,
-    ) -> "Survey":
+    ) -> Survey:
         size = tokenizer.choose_size(k)
         transcripts: dict[str, list[Transcript]] = {channel: [] for channel in tokenizer.channels}
         for done, take in enumerate(corpus, 1):

@@ -28,16 +28,16 @@ class Motion(NamedTuple):
     directions: np.ndarray
     """(frames, joints, dims), of unit length; zero for the root and for a bone of no length."""
 
-    def at(self, frames: slice | np.ndarray) -> "Motion":
+    def at(self, frames: slice | np.ndarray) -> Motion:
         return Motion(self.root[frames], self.directions[frames])
 
-    def placed(self, angle: float, start: np.ndarray) -> "Motion":
+    def placed(self, angle: float, start: np.ndarray) -> Motion:
         """Turned about the vertical, and moved over the floor so as to begin at `start`."""
         root = turned(self.root, angle)
         return Motion(root + level(start - root[0]), turned(self.directions, angle))
 
     @classmethod
-    def of(cls, parts: Sequence["Motion"]) -> "Motion":
+    def of(cls, parts: Sequence[Motion]) -> Motion:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -54,14 +54,14 @@ class Rig:
     """Of the bone that ends at each joint: the corpus's median, in metres."""
 
     @classmethod
-    def fitting(cls, recordings: Sequence[Recording], core: bool) -> "Rig":
+    def fitting(cls, recordings: Sequence[Recording], core: bool) -> Rig:
         """The recordings' own skeleton where they share a sound one, and otherwise the common body."""
         dims, own = min(recording.dims for recording in recordings), recordings[0].skeleton
         samples = [(sampled(recording.positions)[..., :dims], recording.skeleton) for recording in recordings]
         skeleton, poses = COMMON_BODY, np.concatenate([_common_body(*sample) for sample in samples])
         if not core and all((other.joints, other.parents) == (own.joints, own.parents) for _, other in samples):
             own_poses = np.concatenate([sample for sample, _ in samples])
-            if _is_sound(own, own_poses, np.isfinite(poses).all((1, 2)).sum()):
+            if _is_sound(own, own_poses, int(np.isfinite(poses).all((1, 2)).sum())):
                 skeleton, poses = own, own_poses
         bones = bone_vectors(poses, skeleton.parents).swapaxes(0, 1)
         lengths = np.array([length(bone, np.zeros(dims)) for bone in bones])

@@ -14,8 +14,8 @@ from acton.metrics.frame_precision import charades_frames, frame_average_precisi
 def test_it_equals_scikit_learns_with_ties(seed, frames, levels, dtype):
     rng = np.random.default_rng(seed)
     scores, truth = rng.integers(levels, size=(frames, 4)).astype(dtype), rng.random((frames, 4)) < [0, 0.1, 0.5, 1]
-    before = scores.copy()
-    expected = [average_precision_score(t, s) if t.any() else np.nan for s, t in zip(scores.T, truth.T, strict=True)]
+    before, exact = scores.copy(), scores.astype(float)
+    expected = [average_precision_score(t, s) if t.any() else np.nan for s, t in zip(exact.T, truth.T, strict=True)]
     np.testing.assert_allclose(frame_average_precision(scores, truth), expected, rtol=1e-12)
     np.testing.assert_array_equal(scores, before)
 

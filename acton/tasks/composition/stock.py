@@ -39,7 +39,7 @@ class Stock:
     @classmethod
     def of(
         cls, corpus: Corpus, segments: pd.DataFrame, size: int, rig: Rig, fps: float, rng: np.random.Generator
-    ) -> "Stock":
+    ) -> Stock:
         recordings = {take.name: take.recording for take in corpus}
         tracks, speeds, own_speeds, tables, offset = [], [], [], [], 0
         for (name, person), rows in segments.groupby(["name", "person"], sort=False):

@@ -27,7 +27,7 @@ class Tokenized:
     """K -> (people, frames)"""
 
     @classmethod
-    def of(cls, take: Take, tokenizer: Tokenizer, sizes: Sequence[int]) -> "Tokenized":
+    def of(cls, take: Take, tokenizer: Tokenizer, sizes: Sequence[int]) -> Tokenized:
         return cls(take, {size: one.actons for size, one in tokenizer.transcribe(take.recording, sizes).items()})
 
     @cached_property

@@ -58,7 +58,7 @@ class Performance:
     """(1, frames, dims): of the hips, without the turning."""
 
     @classmethod
-    def of(cls, recording: Recording, generator: LacGenerator) -> "Performance":
+    def of(cls, recording: Recording, generator: LacGenerator) -> Performance:
         body = generator.body
         body.check(recording)
         require(

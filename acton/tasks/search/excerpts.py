@@ -22,13 +22,13 @@ class Excerpt:
     """As the file numbers them. Needed only where several are tracked."""
 
     @classmethod
-    def of(cls, motion: "Recording | Excerpt") -> "Excerpt":
+    def of(cls, motion: Recording | Excerpt) -> Excerpt:
         return motion if isinstance(motion, Excerpt) else cls(motion)
 
     @classmethod
     def in_seconds(
         cls, recording: Recording, start: float = 0, end: float | None = None, person: int | None = None
-    ) -> "Excerpt":
+    ) -> Excerpt:
         require(math.isfinite(start + (end or 0)), f"{recording.origin}: a time range needs finite numbers.")
         return cls(recording, round(start * recording.fps), None if end is None else round(end * recording.fps), person)
 

@@ -42,18 +42,18 @@ class SearchIndex:
         self._stride = max(round(tokenizer.method.body.rate / ROWS_PER_SECOND), 1)
 
     @classmethod
-    def build(cls, tokenizer: Tokenizer, motion: Corpus | Iterable[Recording]) -> "SearchIndex":
+    def build(cls, tokenizer: Tokenizer, motion: Corpus | Iterable[Recording]) -> SearchIndex:
         """Of every recording, whatever its split."""
         return cls(tokenizer).refreshed(motion)
 
     @classmethod
-    def load(cls, path: str | PathLike[str], tokenizer: Tokenizer) -> "SearchIndex":
+    def load(cls, path: str | PathLike[str], tokenizer: Tokenizer) -> SearchIndex:
         return cls(tokenizer, read_index(Path(path), model_fingerprint(tokenizer)))
 
     def save(self, path: str | PathLike[str]) -> None:
         write_index(Path(path), model_fingerprint(self.tokenizer), self.listings, self._codes)
 
-    def refreshed(self, motion: Corpus | Iterable[Recording]) -> "SearchIndex":
+    def refreshed(self, motion: Corpus | Iterable[Recording]) -> SearchIndex:
         """An index of exactly these recordings. Only motion that this one lacks is encoded."""
         recordings = (take.recording for take in motion) if isinstance(motion, Corpus) else motion
         return SearchIndex(self.tokenizer, [self.indexed(recording) for recording in recordings])

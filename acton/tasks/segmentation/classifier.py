@@ -73,7 +73,7 @@ class FrameClassifier(LearnedMethod):
             frames = bank.tracked_frames[:: len(bank.tracked_frames) // PRIOR_FRAMES + 1]
             self.head.bias.data.copy_(bank.labels(frames.double()).float().mean(0).logit(1e-3))
 
-    def train(self, mode: bool = True) -> "FrameClassifier":
+    def train(self, mode: bool = True) -> FrameClassifier:
         super().train(mode)
         self.encoder.train(mode and self.config.mode == "finetune")
         return self

@@ -52,7 +52,7 @@ class Segmenter:
         *words: str,
         on_progress: Callable[[int, int], None] | None = None,
         **settings: Any,
-    ) -> "Segmenter":
+    ) -> Segmenter:
         """Trains a copy of the tokenizer's encoder on the labels of the corpus's train split.
 
         Settings are the fields of `SegmentationConfig`, as words ("train.steps=100") or keywords (mode="probe").
@@ -65,7 +65,7 @@ class Segmenter:
         return segmenter
 
     @classmethod
-    def load(cls, folder: str | PathLike[str], device: str = "auto") -> "Segmenter":
+    def load(cls, folder: str | PathLike[str], device: str = "auto") -> Segmenter:
         chosen, path = pick_device(device), Path(folder, DESCRIPTION)
         recipe, body, described = read_description(path)
         with blaming(path, KeyError, TypeError, AttributeError):

@@ -36,14 +36,14 @@ class LocalCluster:
     """Each server's process id and start time; an id alone may since have gone to another program."""
 
     @classmethod
-    def find(cls, folder: Path = FOLDER) -> "LocalCluster | None":
+    def find(cls, folder: Path = FOLDER) -> LocalCluster | None:
         if not (state := folder / "cluster.json").exists():
             return None
         with blaming(state, ValueError, TypeError):
             return cls(**json.loads(state.read_bytes()))
 
     @classmethod
-    def start(cls, folder: Path, dashboard_port: int, mlflow_port: int, ray_options: list[str]) -> "LocalCluster":
+    def start(cls, folder: Path, dashboard_port: int, mlflow_port: int, ray_options: list[str]) -> LocalCluster:
         if earlier := cls.find(folder):
             if any(map(earlier.processes, earlier.leaders)):
                 raise ActonError(f"{folder}: its cluster is still running; `acton cluster stop` ends it.")

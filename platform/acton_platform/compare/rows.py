@@ -54,7 +54,7 @@ class Row:
     def splits(self) -> dict[str, str]:
         return {seed: trial.split for seed, trial in self.by_seed.items()}
 
-    def continues(self, other: "Row") -> bool:
+    def continues(self, other: Row) -> bool:
         """Whether these are more seeds of the same thing."""
         own, others = ({mark for one in row.by_seed.values() for mark in one.code_marks} for row in (self, other))
         shared = self.by_seed.keys() & other.by_seed.keys()
@@ -70,7 +70,7 @@ class Section:
     rows: list[Row] = field(default_factory=list)
     unscored: list[Trial] = field(default_factory=list)
 
-    def by_kind_of_score(self) -> list["Section"]:
+    def by_kind_of_score(self) -> list[Section]:
         """Rows with no metric in common, such as generators and fine-tunings, have nothing to say to each other."""
         groups: list[tuple[set[str], list[Row]]] = []
         for row in self.rows:

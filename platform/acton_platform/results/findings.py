@@ -33,6 +33,6 @@ class Findings:
 @dataclass(frozen=True)
 class Summary:
     tables: Sequence[Table] = ()
-    files: Mapping[str, "str | Figure"] = field(default_factory=dict)
+    files: Mapping[str, str | Figure] = field(default_factory=dict)
     note: str = ""
     """Follows the K that the tables' means are over."""

@@ -1,17 +1,15 @@
 """The LAC appendix's Table 2: the classes that gain and lose most between two variants."""
 
 from collections.abc import Mapping
-from typing import TypeVar
 
 import pandas as pd
 
 from acton_platform.results.tables import Table
 
-Seed = TypeVar("Seed")
 AT_EACH_END = 5
 
 
-def class_differences(
+def class_differences[Seed](
     own: Mapping[Seed, Mapping[str, float]], reference: Mapping[Seed, Mapping[str, float]]
 ) -> pd.DataFrame:
     """From each seed's AP by class: rows of class, ap, reference and difference, with the largest gain first.

@@ -21,7 +21,7 @@ class Materials:
     encoder_takes: tuple[Take, ...]
     left_out: int
     """Training takes of another corpus that the sweep's corpus has too, and scores."""
-    choice: "DataChoice"
+    choice: DataChoice
     task_corpora: Mapping[str, Corpus]
     """By the names that the tasks give them."""
 

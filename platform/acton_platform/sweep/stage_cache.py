@@ -3,17 +3,14 @@
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from acton.errors import ActonError
 from acton_platform.sweep.stages import Stage
 from acton_platform.tracking import tags
 from acton_platform.tracking.ledger import Ledger, Record
 
-Result = TypeVar("Result")
 
-
-def fetch_stage(
+def fetch_stage[Result](
     ledger: Ledger, stage: Stage, artifacts: list[str], folder: Path, read: Callable[[Path], Result]
 ) -> tuple[Result, Record] | None:
     """From the first run whose copy can be read. `artifacts` are downloaded into `folder`, which `read` is given."""

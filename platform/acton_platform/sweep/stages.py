@@ -31,7 +31,7 @@ class Stage:
     upstream: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, kind: str, settings: Settings, data: str, modules: tuple[str, ...], *upstream: "Stage") -> "Stage":
+    def of(cls, kind: str, settings: Settings, data: str, modules: tuple[str, ...], *upstream: Stage) -> Stage:
         return cls(kind, settings, data, modules, code_fingerprint(*modules), tuple(stage.key for stage in upstream))
 
     @cached_property

@@ -29,7 +29,7 @@ class Trial:
     encoder_data: str
     """The encoder's corpus in words, where that is not the one that the trial is scored on."""
     body: Body
-    needs: Mapping[str, "Trial"]
+    needs: Mapping[str, Trial]
     """By role, the trials whose fitted methods this one's method is given."""
     train: Stage
     lexicons: Stage | None

@@ -49,7 +49,7 @@ def work(config: dict[str, Any]) -> None:
     with TemporaryDirectory(prefix="acton-") as scratch:
         try:
             _run(assignment, record, Path(scratch))
-        except (MlflowException, RequestException):
+        except MlflowException, RequestException:
             raise
         except Exception as error:
             cause = (

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from acton.corpora.batch import Batch
 from acton.corpora.corpus import Corpus
@@ -13,8 +12,6 @@ from acton.settings import Settings
 from acton_platform.terminal.outputs import check_apart, files_of
 from acton_platform.terminal.progress import ProgressDisplay
 
-Result = TypeVar("Result")
-
 
 def read_corpus(source: str, hints: Settings, outputs: Sequence[Path | None]) -> Corpus:
     """None of `outputs` may be one of its files."""
@@ -24,7 +21,7 @@ def read_corpus(source: str, hints: Settings, outputs: Sequence[Path | None]) ->
     return corpus
 
 
-def each_recording(batch: Batch, title: str, work: Callable[[Recording], Result]) -> tuple[list[Result], int]:
+def each_recording[Result](batch: Batch, title: str, work: Callable[[Recording], Result]) -> tuple[list[Result], int]:
     """The results, and how many recordings failed. Each failure is reported, and stops no other."""
     results = []
     with ProgressDisplay(title) as progress:

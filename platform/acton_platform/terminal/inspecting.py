@@ -74,7 +74,7 @@ def _described(facts: Facts) -> str:
 def _tabulated(all_facts: Sequence[Facts]) -> str:
     rows = [list(COLUMNS), *([_text(facts[column]) for column in COLUMNS] for facts in all_facts)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    lines = ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows]
     return "\n".join([*lines, *(remark for facts in all_facts for remark in _remarks(facts))])
 
 

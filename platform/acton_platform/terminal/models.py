@@ -20,7 +20,7 @@ def kind_of_model(folder: Path) -> str | None:
     return None
 
 
-def load_model(model: str, tracking_uri: str | None, device: str) -> "Tokenizer":
+def load_model(model: str, tracking_uri: str | None, device: str) -> Tokenizer:
     """For a command that needs only the encoder. A run that made no tokens gives that, with no lexicons."""
     from acton.tokenizer import Tokenizer
 
@@ -32,7 +32,7 @@ def load_model(model: str, tracking_uri: str | None, device: str) -> "Tokenizer"
         return Tokenizer.load(folder, device)
 
 
-def load_tokenizer(model: str, tracking_uri: str | None, device: str, k: int | None = None) -> "Tokenizer":
+def load_tokenizer(model: str, tracking_uri: str | None, device: str, k: int | None = None) -> Tokenizer:
     """One that has lexicons, among them that of size `k`."""
     tokenizer = load_model(model, tracking_uri, device)
     with blaming(model):
@@ -40,7 +40,7 @@ def load_tokenizer(model: str, tracking_uri: str | None, device: str, k: int | N
     return tokenizer
 
 
-def load_generator(model: str, tracking_uri: str | None, device: str) -> "Tokenizer":
+def load_generator(model: str, tracking_uri: str | None, device: str) -> Tokenizer:
     from acton.tasks.retargeting.latents import as_generator
 
     tokenizer = load_model(model, tracking_uri, device)
@@ -49,7 +49,7 @@ def load_generator(model: str, tracking_uri: str | None, device: str) -> "Tokeni
     return tokenizer
 
 
-def load_segmenter(model: str, tracking_uri: str | None, device: str) -> "Segmenter":
+def load_segmenter(model: str, tracking_uri: str | None, device: str) -> Segmenter:
     from acton.tasks.segmentation.segmenter import Segmenter
 
     with saved_folder(model, ["segmentation/segmenter"], tracking_uri) as folder:

@@ -33,12 +33,12 @@ class Ledger:
     experiment_id: str
 
     @classmethod
-    def open(cls, uri: str | None, experiment: str) -> "Ledger":
+    def open(cls, uri: str | None, experiment: str) -> Ledger:
         resolved = resolve_uri(uri)
         return cls(resolved, open_experiment(resolved, experiment))
 
     @classmethod
-    def existing(cls, uri: str | None, experiment: str) -> "Ledger | None":
+    def existing(cls, uri: str | None, experiment: str) -> Ledger | None:
         resolved = resolve_uri(uri)
         found = find_experiment(resolved, experiment)
         return cls(resolved, found) if found else None
@@ -56,7 +56,7 @@ class Ledger:
     def client(self) -> MlflowClient:
         return _client(self.uri)
 
-    def find(self, tags: Mapping[str, str]) -> list["Record"]:
+    def find(self, tags: Mapping[str, str]) -> list[Record]:
         """Oldest first. Values are keys and fingerprints, never a user's text."""
         query = " AND ".join(f"tags.`{name}` = '{value}'" for name, value in tags.items())
         runs: list[Run] = []
@@ -67,7 +67,7 @@ class Ledger:
             if not (token := page.token):
                 return [Record(self, run) for run in runs]
 
-    def create(self, name: str, tags: Mapping[str, str], settings: Settings) -> "Record":
+    def create(self, name: str, tags: Mapping[str, str], settings: Settings) -> Record:
         tags = {"acton.format_version": FORMAT_VERSION, **tags}
         record = Record(self, self.client.create_run(self.experiment_id, tags=tags, run_name=name))
         record.log_settings(settings)

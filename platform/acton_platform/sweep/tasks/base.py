@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import ClassVar, Generic, Literal, TypeVar
+from typing import ClassVar, Literal
 
 import torch
 
@@ -15,8 +15,6 @@ from acton.training.loop import Trainer
 from acton_platform.results.findings import Findings, Summary
 from acton_platform.sweep.materials import Materials
 from acton_platform.tracking.scores import Scores
-
-Config = TypeVar("Config")
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ class Job:
 
 
 @dataclass(eq=False)
-class Task(Generic[Config]):
+class Task[Config]:
     config: Config
 
     name: ClassVar[str]
@@ -74,7 +72,7 @@ class Task(Generic[Config]):
     def check(self, recipe: Recipe, materials: Materials) -> None:
         """Refuses what can't be done, before anything runs."""
 
-    def companions(self) -> Sequence["Task"]:
+    def companions(self) -> Sequence[Task]:
         """Work that this task asks for and that has a stage of its own."""
         return []
 
