@@ -59,8 +59,12 @@ def convert(raw: RawMotion, name: str, path: str, hints: Hints) -> Recording:
     blank_strays(positions, skeleton)
     if frames := drop_opening_jump(positions, skeleton, fps):
         notes.append(f"it jumps to frame {frames}, whose pose replaces what comes before")
+    lost = np.isnan(positions[..., 0])
+    positions = fill_short_gaps(positions, fps)
+    if lost.any() and (filled := np.count_nonzero((lost & ~np.isnan(positions[..., 0])).any((0, 2)))):
+        notes.append(f"in {filled:,} of its frames a joint was missing or impossible, and was interpolated")
     source = Source(path, raw.format, units, up, layout, mirrored, tuple(notes), hints.person or 0)
-    return Recording(name, fill_short_gaps(positions, fps), skeleton, float(fps), source)
+    return Recording(name, positions, skeleton, float(fps), source)
 
 
 def _tracked_positions(raw: RawMotion, hints: Hints) -> np.ndarray:

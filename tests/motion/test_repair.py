@@ -136,8 +136,9 @@ def test_with_all_joints_a_foot_goes_with_its_ankle(dance):
 def test_codes_and_impossible_places_are_gaps(dance, code, frames):
     coded, lost = dance.copy(), dance.copy()
     coded[100 : 100 + frames, AT["left_wrist"]], lost[100 : 100 + frames, AT["left_wrist"]] = code, np.nan
-    first, second = (acton.load(one, fps=30, joints=list(CORE_JOINTS), units="m").positions for one in (coded, lost))
-    np.testing.assert_array_equal(first, second)
+    first, second = (acton.load(one, fps=30, joints=list(CORE_JOINTS), units="m") for one in (coded, lost))
+    np.testing.assert_array_equal(first.positions, second.positions)
+    assert [note[:18] for note in first.source.notes] == ["in 1 of its frames"] * (frames == 1)
 
 
 @given(st.integers(0, 1000))

@@ -99,7 +99,7 @@ def test_every_trial_is_a_whole_child_run(sweep, tmp_path):
     assert run.run.info.run_name == "tan_no_speed seed 0" and run.run.data.params["model.augment.speed"] == "1.0"
     assert run.tags[tags.DATA] and run.tags[tags.CODE_VERSION] and list(run.history("loss")) == [10]
     curve = run.history("by_k/nmi")
-    assert list(curve) == list(range(10, 151, 10))
+    assert list(curve) == list(range(10, 141, 10))  # no more actons than there are seconds of training motion
     assert run.run.data.metrics["nmi"] == pytest.approx(sum(curve.values()) / 15)
     assert run.download("checkpoint/weights.safetensors", tmp_path)
     assert len(list(run.download("tokens", tmp_path).iterdir())) == 15

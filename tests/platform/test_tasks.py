@@ -117,3 +117,13 @@ def test_the_pku_mmd_sweep_runs_on_the_official_layout(corpus, tmp_path):
     parent = Ledger.open(f"sqlite:///{tmp_path}/mlflow.db", "acton").find({})[0]
     assert parent.download("soft_against_labelled.png", tmp_path)
     assert set(pd.read_csv(parent.download("by_labelled.csv", tmp_path))["labelled"]) == {2, 12}
+
+
+def test_the_steadiness_sweep_scores_each_fault_and_a_second_device(corpus, corpus_folder, tmp_path):
+    words = [f"data={corpus_folder}", f"steadiness.device_data={corpus_folder}", "size=tiny", "gpus=0", "seeds=[0]"]
+    done = run_acton("sweep", "steadiness", *words, "only=[default,unrepaired]", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "The default without repair" in done.stdout and "n/a" not in done.stdout
+    kappa = pd.read_csv(tmp_path / "results/steadiness/results.csv").groupby(["metric", "variant"])["value"].mean()
+    assert (kappa["steady_device"] == 1).all()  # the second device's files are the first's
+    assert kappa["steady_glitches", "default"] > kappa["steady_glitches", "unrepaired"] + 0.05

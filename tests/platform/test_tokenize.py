@@ -99,9 +99,9 @@ def test_bad_files_cost_only_themselves():
     assert named == ["gone.bvh", "my_takes/cut.bvh", "my_takes/empty.c3d"]
     before = Path("out.csv").read_bytes()
     assert run("tokenize dances gone.bvh --out out.csv").exit_code == 1 and Path("out.csv").read_bytes() == before
-    arms = [f"{side}_{joint}" for side in ("left", "right") for joint in ("shoulder", "elbow", "wrist")]
+    arms = [f"{side}_{joint}" for side in ("left", "right") for joint in ("elbow", "wrist")]
     columns = [f"{joint}_{axis}" for joint in arms for axis in "xyz"]
-    pd.DataFrame(np.random.default_rng(0).random((9, 18)), columns=columns).to_csv("my_takes/arms.csv", index=False)
+    pd.DataFrame(np.random.default_rng(0).random((9, 12)), columns=columns).to_csv("my_takes/arms.csv", index=False)
     Path("my_takes/corpus.yaml").write_text("fps: 30")
     with pytest.raises(ActonError, match="3 of its files can't be used"):
         run("fit my_takes --out model method=raw lexicon.sizes=[5]")

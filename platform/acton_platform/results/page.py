@@ -40,7 +40,7 @@ def tables_page(
     if search := config.search:
         tables += _of_search(search, outcomes, results, maker)
 
-    notes = [_how_scored(planner, list(outcomes), of_tasks), *_other_corpora(planner, list(outcomes))]
+    notes = [_how_scored(planner, list(outcomes), results, of_tasks), *_other_corpora(planner, list(outcomes))]
     parts = [f"# {escaped(planner.title)}\n", *(f"{escaped(note)}\n" for note in notes)]
     parts += [table.markdown() for table in tables]
     parts += [f"- {escaped(f'{trial.name} FAILED: {cause}')}\n" for trial, cause in failures.items()]
@@ -56,10 +56,11 @@ def _asked_for(config: SweepConfig, maker: SweepTables) -> Iterator[Table]:
         yield from maker.asked_for(table.title or name, table, table.rows or {base: base for base in config.variants})
 
 
-def _how_scored(planner: Planner, trials: list[Trial], of_tasks: Sequence[Summary]) -> str:
+def _how_scored(planner: Planner, trials: list[Trial], results: pd.DataFrame, of_tasks: Sequence[Summary]) -> str:
     seeds = planner.sweep.config.seeds
     facts = [f"seed {seeds[0]}" if len(seeds) == 1 else f"mean ± deviation of {len(seeds)} seeds"]
-    if sizes := sorted({size for trial in trials if trial.scores for size in trial.recipe.lexicon.asked_sizes}):
+    # From the results, since a small corpus gets fewer sizes than usual.
+    if sizes := sorted({int(size) for size in results.loc[results["metric"] == "actons", "k"]}):
         over_k = ", ".join(map(str, sizes)) if len(sizes) < 6 else f"{sizes[0]} to {sizes[-1]}"
         which = "means" if all(trial.scores for trial in trials) else "scores of tokens are means"
         facts.insert(0, f"{which} over K = {over_k}{''.join(one.note for one in of_tasks)}")
