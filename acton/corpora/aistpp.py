@@ -9,7 +9,9 @@ from acton.corpora.reading import OnProgress
 from acton.errors import ActonError, blaming
 from acton.readers.raw import Hints
 
-NAME = re.compile(r"g(?P<genre>\w\w)_s(?P<situation>\w\w)_c\w+_(?P<dancer>d\d+)_m\w+_(?P<choreography>ch\d+)")
+NAME = re.compile(
+    r"g(?P<genre>\w\w)_s(?P<situation>\w\w)_c\w+_(?P<dancer>d\d+)_m(?P<music>\w\w)(?P<piece>\d)_(?P<choreography>ch\d+)"
+)
 DROPPED_BY_THE_TAN_AUTHORS = "gHO_sFM_cAll_d20_mHO5_ch13"
 
 
@@ -40,5 +42,12 @@ def load_aistpp(root: Path, on_progress: OnProgress | None = None) -> Corpus:
     for recording, name in zip(recordings, names.values(), strict=True):
         basic = name["situation"] == "BM"
         label = f"{name['genre']}-{name['choreography']}" if basic else ""
-        takes.append(Take(recording, name["dancer"], name["genre"], label, "basic" if basic else "train"))
+        split = "basic" if basic else "train"
+        takes.append(Take(recording, name["dancer"], name["genre"], label, split, tempo=_tempo(name)))
     return Corpus("aistpp", tuple(takes), protocol="aistpp")
+
+
+def _tempo(name: re.Match[str]) -> float:
+    """The AIST Dance Video Database has six pieces of music for each genre, in even steps of tempo."""
+    slowest, step = (110, 5) if name["music"] == "HO" else (80, 10)
+    return float(slowest + step * int(name["piece"]))

@@ -29,6 +29,8 @@ class Take:
     split: str = ""
     """train, test, or anything else for a take that is neither."""
     intervals: tuple[Interval, ...] = ()
+    tempo: float = 0.0
+    """Of its music, in beats a minute; 0 if not known."""
 
     @property
     def name(self) -> str:

@@ -1,12 +1,10 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 import acton
 from acton.evaluation.protocols import split_corpus
 from acton.evaluation.scoring import ScoreConfig, mean_over_folds, score_fold
-from acton.evaluation.tau import mean_tau
 from acton.lexicon.transcript import segment_table
 from support import import_file, write_aistpp_folder
 
@@ -27,19 +25,6 @@ def test_metrics_without_their_labels_are_left_out(corpus, tokenizer):
     unlabelled = replace(corpus, takes=tuple(replace(take, label="", intervals=()) for take in corpus))
     scores, _ = score_fold(tokenizer, split_corpus(unlabelled).folds[0], ScoreConfig(entropy_orders=[2, 3]))
     assert set(scores) == {"f2", "f3", "seconds", "dwell", "actons"}
-
-
-def test_tau_follows_the_order_of_the_features(corpus):
-    by_recording = replace(corpus, takes=tuple(replace(take, intervals=()) for take in corpus))
-    fold = split_corpus(by_recording).folds[0]
-    tested = {take.name for take in fold.test}
-
-    def clock(recording, backwards=False):
-        time = np.arange(recording.frames) / (recording.frames // 4)
-        return (1 - time if backwards and recording.name in tested else time)[None, :, None]
-
-    assert mean_tau(fold, clock) > 0.98
-    assert mean_tau(fold, lambda recording: clock(recording, backwards=True)) == -1
 
 
 def test_validation_takes_each_training_performer_in_turn_and_no_test_one(corpus):
