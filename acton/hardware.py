@@ -1,6 +1,7 @@
 """Which device and number format to compute with."""
 
 import ctypes
+import os
 import sys
 from functools import cache
 
@@ -41,3 +42,18 @@ def keep_freed_memory() -> None:
         trim_threshold, mmap_threshold = -1, -3
         mallopt(trim_threshold, 1 << 30)
         mallopt(mmap_threshold, 64 << 20)
+
+
+def release_freed_memory() -> None:
+    """Returns what `keep_freed_memory` has kept, once the work that would reuse it is over."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
+def keep_few_kernels() -> None:
+    """For a network whose shapes differ at every step. It counts only before the process's first bfloat16 product.
+
+    oneDNN keeps a kernel for each shape. Scattered over the heap, even a hundred stop gigabytes from being reused.
+    """
+    for cache_size in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+        os.environ.setdefault(cache_size, "16")

@@ -87,7 +87,7 @@ def lexicons() -> Iterator[str]:
         for device in DEVICES:
 
             def build(features: np.ndarray = features, device: str = device) -> list:
-                return list(build_lexicons([features], LexiconConfig(), 30, 0, torch.device(device)).values())
+                return list(build_lexicons(features, LexiconConfig(), 30, 0, torch.device(device)).values())
 
             seconds = median_seconds(build)
             inertia = [squares.sum() for _, squares in decode([features], build())]

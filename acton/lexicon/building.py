@@ -23,16 +23,17 @@ REFINEMENTS = 2
 
 
 def build_lexicons(
-    pieces: Sequence[np.ndarray],
+    features: np.ndarray,
     config: LexiconConfig,
     rate: float,
     seed: int,
     device: torch.device,
+    breaks: Sequence[int] = (),
     with_phrases: bool = False,
     natural_seconds: float = 0.0,
 ) -> dict[int, Lexicon]:
-    """`pieces` are (frames, features) runs of consecutive frames, at `rate` frames per second."""
-    features, ends = np.concatenate(pieces), np.cumsum([len(piece) for piece in pieces])[:-1]
+    """`features` are (frames, width), at `rate` frames per second. A new run of frames starts at each of `breaks`."""
+    ends = np.array(breaks, int)
     sizes, sample = config.sizes_for(len(features), rate), features[:: len(features) // SPREAD_FRAMES + 1]
     if sample.var(0, dtype=np.float64).sum() <= LEAST_SPREAD * np.square(sample).sum(1).mean():
         raise ActonError("the lexicon collapsed: every frame has the same features.")

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from acton.errors import ActonError
+from acton.hardware import release_freed_memory
 from acton.lexicon.building import build_lexicons
 from acton.lexicon.config import LexiconConfig
 from acton.lexicon.lexicon import Lexicon
@@ -40,14 +41,26 @@ class Channel:
         self, motions: Sequence[np.ndarray], config: LexiconConfig, seed: int, device: torch.device
     ) -> Channel:
         """Built on `motions`, or on a sample of them. The whole body's have phrases."""
-        share = min(config.most_frames / sum(map(len, motions)), 1)
-        rng, pieces = np.random.default_rng(seed), []
+        body = self.body
+        features, breaks = self._sampled(motions, config.most_frames, seed, device)
+        release_freed_memory()
+        natural = natural_seconds(list(map(torch.from_numpy, motions)), body) if config.seconds == "auto" else 0.0
+        lexicons = build_lexicons(features, config, body.rate, seed, device, breaks, not self.joints, natural)
+        return replace(self, lexicons=lexicons)
+
+    def _sampled(
+        self, motions: Sequence[np.ndarray], most_frames: int, seed: int, device: torch.device
+    ) -> tuple[np.ndarray, list[int]]:
+        """Runs of features end to end, and where they meet. They go straight into one array, so as to be held once."""
+        frames = sum(map(len, motions))
+        share, rng, features, ends = min(most_frames / frames, 1), np.random.default_rng(seed), None, [0]
         for motion in motions:
             for piece in self.encode(motion, device, "a training recording"):
-                count = math.ceil(share * len(piece))
+                if features is None:  # each piece is rounded up, and rows that are never written take no memory
+                    features = np.empty((min(frames, 2 * most_frames + len(motions)), piece.shape[1]), piece.dtype)
+                count = min(math.ceil(share * len(piece)), len(features) - ends[-1])
                 start = rng.integers(len(piece) - count + 1)
-                pieces.append(piece if share == 1 else piece[start : start + count].copy())
-        body = self.body
-        natural = natural_seconds(list(map(torch.from_numpy, motions)), body) if config.seconds == "auto" else 0.0
-        lexicons = build_lexicons(pieces, config, body.rate, seed, device, not self.joints, natural)
-        return replace(self, lexicons=lexicons)
+                features[ends[-1] : ends[-1] + count] = piece[start : start + count]
+                ends += [ends[-1] + count] * (count > 0)
+        assert features is not None
+        return features[: ends[-1]], ends[1:-1]

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from acton.errors import ActonError
-from acton.hardware import arithmetic, keep_freed_memory
+from acton.hardware import arithmetic, keep_freed_memory, release_freed_memory
 from acton.methods.base import LearnedMethod
 from acton.methods.batches.bank import MotionBank
 from acton.settings import require
@@ -68,6 +68,7 @@ class Trainer:
             if not math.isfinite(loss):
                 raise ActonError(f"the loss diverged by step {self.step}; try a lower train.learning_rate.")
             yield loss
+        release_freed_memory()
 
     def finish(self, on_progress: Callable[[int, int], None] | None = None) -> None:
         """`on_progress` is called with the steps done and their total."""

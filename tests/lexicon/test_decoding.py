@@ -62,4 +62,4 @@ def test_actons_last_as_long_as_was_asked_and_the_penalty_is_saved(corpus, secon
 def test_a_collapsed_lexicon_is_an_error(distinct, message):
     features = np.tile(random_distances(0, distinct, 8), (100, 1))
     with pytest.raises(ActonError, match=message):
-        build_lexicons([features], LexiconConfig(sizes=[10]), 30, 0, torch.device("cpu"))
+        build_lexicons(features, LexiconConfig(sizes=[10]), 30, 0, torch.device("cpu"))

@@ -15,7 +15,7 @@ FEATURES = (RNG.normal(size=(30, 100, 12)).cumsum(1).reshape(-1, 12) @ RNG.norma
 
 
 def build(sizes, features=FEATURES, device="cpu"):
-    return build_lexicons([features], LexiconConfig(sizes=sizes), 30, 0, torch.device(device))
+    return build_lexicons(features, LexiconConfig(sizes=sizes), 30, 0, torch.device(device))
 
 
 @pytest.mark.parametrize("device", DEVICES)
