@@ -15,7 +15,8 @@ MODELS_BEFORE_3: dict[str, Settings] = {
         "coordination": 0.0,
         "noisy": 0.0,
         "displaced": 0.0,
-    }
+    },
+    **{method: {"position_codes": True} for method in ("tan", "tcn", "tcc")},
 }
 
 

@@ -12,6 +12,8 @@ from acton.settings import require
 
 @dataclass(kw_only=True)
 class TcnConfig(TwoViewConfig):
+    position_codes: bool = False
+    """They alone tell near frames from far ones, so with them it learns a clock and not the motion."""
     anchors: int = 16
     """Per crop."""
     positive_window: int = 2

@@ -36,9 +36,9 @@ class TransformerConfig:
 class Transformer(nn.Module):
     """Holds its weights in stock `nn.TransformerEncoderLayer`s, and computes the same function faster."""
 
-    def __init__(self, channels: int, config: TransformerConfig) -> None:
+    def __init__(self, channels: int, config: TransformerConfig, position_codes: bool = True) -> None:
         super().__init__()
-        self.config = config
+        self.config, self.position_codes = config, position_codes
         self.embed = nn.Sequential(nn.Linear(channels, 128), nn.Linear(128, config.width))
         self.layers = nn.ModuleList(
             nn.TransformerEncoderLayer(config.width, config.heads, config.feed_forward) for _ in range(config.layers)
@@ -46,15 +46,14 @@ class Transformer(nn.Module):
 
     def forward(self, frames: Tensor) -> Tensor:
         """Sequences of one length: (sequences, time, channels) -> (sequences, time, width)"""
-        x = self._embedded(frames, self._position_codes(frames.shape[1], frames.device))
+        x = self._embedded(frames, torch.arange(frames.shape[1], device=frames.device))
         for layer in self.layers:
             x = self._finish(layer, x, self._attend(self._project(layer, x), None))
         return x
 
     def packed(self, frames: Tensor, packing: Packing, wanted: Tensor) -> Tensor:
         """Sequences end to end: (rows, channels) -> (len(wanted), width), the features of the rows `wanted`."""
-        codes = self._position_codes(packing.key_biases[-1].shape[-1], frames.device)
-        x = self._embedded(frames, codes[packing.positions])
+        x = self._embedded(frames, packing.positions)
         for layer in self.layers:
             groups = zip(packing.pad(self._project(layer, x)), packing.key_biases, strict=True)
             attended = torch.cat([self._attend(group, bias).flatten(0, 1) for group, bias in groups])
@@ -68,19 +67,16 @@ class Transformer(nn.Module):
     def _dropout(self) -> float:
         return self.config.dropout if self.training else 0.0
 
-    def _position_codes(self, length: int, device: torch.device) -> Tensor:
-        width = self.config.width
-        angle = torch.arange(length, device=device)[:, None] * 1e4 ** -(
-            torch.arange(0, width, 2, device=device) / width
-        )
-        return torch.stack([angle.sin(), angle.cos()], -1).flatten(1)
-
-    def _embedded(self, frames: Tensor, position_codes: Tensor) -> Tensor:
+    def _embedded(self, frames: Tensor, positions: Tensor) -> Tensor:
         # Coordinates need float32: bfloat16 would round a position 2 m away to the centimetre.
         with torch.autocast(frames.device.type, enabled=False):
             hidden = self.embed[0](frames)
-        x = self.embed[1](hidden)
-        return torch.add(position_codes.to(x.dtype), x, alpha=math.sqrt(self.config.width))
+        x, width = self.embed[1](hidden), self.config.width
+        if not self.position_codes:
+            return x * math.sqrt(width)
+        angle = positions[:, None] * 1e4 ** -(torch.arange(0, width, 2, device=frames.device) / width)
+        codes = torch.stack([angle.sin(), angle.cos()], -1).flatten(1)
+        return torch.add(codes.to(x.dtype), x, alpha=math.sqrt(width))
 
     @staticmethod
     def _project(layer: nn.Module, x: Tensor) -> Tensor:

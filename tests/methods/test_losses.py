@@ -43,19 +43,18 @@ def test_frame_contrast_matches_equation_3(counts, by_clip, bfloat16, tolerance,
     assert_same_value_and_gradient(fast, lambda x: naive_contrast(x, group, 0.1), inputs, tolerance)
 
 
-@pytest.mark.parametrize("counts", COUNTS)
-def test_cycle_consistency_matches_a_loop_over_frames(counts, device):
+@pytest.mark.parametrize("frames", [2, 5, 18])
+def test_cycle_consistency_matches_a_loop_over_frames(frames, device):
     def naive(projected):
-        losses = []
-        for crop in unit(projected).split(counts, 1):
-            for own, other in (crop, crop.flip(0)):
-                for i, frame in enumerate(own):
-                    neighbour = (-((other - frame) ** 2).sum(1) / 0.1).softmax(0) @ other
-                    losses.append(-(-((own - neighbour) ** 2).sum(1) / 0.1).log_softmax(0)[i])
+        losses, units = [], unit(projected)
+        for own, other in (units, units.flip(0)):
+            for i, frame in enumerate(own):
+                neighbour = (-((other - frame) ** 2).sum(1) / 0.1).softmax(0) @ other
+                losses.append(-(-((own - neighbour) ** 2).sum(1) / 0.1).log_softmax(0)[i])
         return torch.stack(losses).mean()
 
-    inputs = projections(2, sum(counts), 4, device=device)
-    assert_same_value_and_gradient(lambda x: cycle_consistency(x, torch.tensor(counts), 0.1), naive, inputs)
+    inputs = projections(2, frames, 4, device=device)
+    assert_same_value_and_gradient(lambda x: cycle_consistency(x, 0.1), naive, inputs)
 
 
 @pytest.mark.parametrize("margin", [0.2, 2.0])

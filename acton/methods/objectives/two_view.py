@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 
 from torch import Tensor, nn
 
-from acton.hardware import arithmetic
+from acton.hardware import arithmetic, keep_few_kernels
 from acton.methods.base import LearnedMethod
 from acton.methods.batches.bank import MotionBank
 from acton.methods.batches.views import AugmentConfig, Views, two_views
@@ -20,6 +20,8 @@ from acton.settings import Settings, require
 @dataclass(kw_only=True)
 class TwoViewConfig:
     encoder: TransformerConfig = field(default_factory=TransformerConfig)
+    position_codes: bool = True
+    """Without them, the encoder sees each pose and the set of poses around it, but not their order."""
     projection: int = 128
     """Width of the head's output, on which the loss is taken."""
     crops: int = 32
@@ -44,7 +46,10 @@ class TwoViewMethod(LearnedMethod):
         "small": {
             "model.encoder": {"width": 128, "heads": 4, "feed_forward": 256},
             "model.projection": 64,
-            "model.crops": 16,
+            "model.crops": 22,
+            "model.crop_frames": 48,
+            # In one pass, every frame's features say what else a long recording holds.
+            "model.windows": True,
             "train": {"steps": 600, "learning_rate": 1e-3},
         },
         "tiny": {
@@ -58,8 +63,9 @@ class TwoViewMethod(LearnedMethod):
 
     def __init__(self, config: TwoViewConfig, body: Body) -> None:
         super().__init__(config, body)
+        keep_few_kernels()
         width = config.encoder.width
-        self.encoder = Transformer(body.channels, config.encoder)
+        self.encoder = Transformer(body.channels, config.encoder, config.position_codes)
         self.head = nn.Sequential(
             nn.Linear(width, width), nn.BatchNorm1d(width), nn.ReLU(), nn.Linear(width, config.projection)
         )
