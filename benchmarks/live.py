@@ -69,6 +69,7 @@ def other_models() -> Iterator[str]:
         ["lexicon.lag_seconds=null"],
         ["method=raw", "lexicon.seconds=0.55"],
         ["method=window_statistics"],
+        ["method=phased_statistics"],
         ["method=smq", brief],
         ["method=tan", "model.windows=true", brief],
         ["method=tan", "model.windows=true", "lexicon.seconds=0.55", brief],

@@ -14,9 +14,11 @@ tables:
       tcn: TCN
       tcc: TCC
       tan: TAN
+      tan_one_pass: TAN in one pass
       tan_windows: TAN in windows
       window_statistics: Window statistics
       invariant_statistics: Invariant statistics (the default)
+      phased_statistics: Phased statistics
       smq: SMQ
   votes:
     title: "The paper's detector, by the usual AP"

@@ -7,6 +7,7 @@ report: false
 variants:
   default: {method: invariant_statistics}
   unrepaired: {method: invariant_statistics, repair: false}
+  phased: {method: phased_statistics}
   tan: {method: tan}
   smq: {method: smq}
 
@@ -16,4 +17,4 @@ tables:
     metrics:
       [steady_jitter@100, steady_glitches@100, steady_tilt@100, steady_rig@100, steady_slow@100, steady_hidden@100,
        steady_all@100, steady_device@100, steady_device@30]
-    rows: {default: The default, unrepaired: The default without repair, tan: TAN, smq: SMQ}
+    rows: {default: The default, unrepaired: The default without repair, phased: Phased statistics, tan: TAN, smq: SMQ}

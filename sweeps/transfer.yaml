@@ -5,8 +5,9 @@ score.matched: true
 
 variants:
   default: {method: invariant_statistics}
+  phased: {method: phased_statistics}
   tan: {method: tan}
-  tan_windows: {method: tan, model.windows: true}
+  tan_one_pass: {method: tan, model.windows: false}
   smq: {method: smq}
   statistics_long: {method: window_statistics}
   statistics_short: {method: window_statistics, model.seconds: 0.5}
@@ -26,8 +27,9 @@ tables:
     metrics: [transfer, nmi, f2, f1_50, dwell]
     rows: &peers
       default: Invariant statistics
+      phased: Phased statistics
       tan: TAN
-      tan_windows: TAN in windows
+      tan_one_pass: TAN in one pass
       smq: SMQ
       statistics_long: Window statistics, ±2 s
       statistics_short: Window statistics, ±0.5 s

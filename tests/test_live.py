@@ -20,7 +20,7 @@ FRAMES = ["start", "end", "acton", "start_seconds", "end_seconds"]
 
 
 def stored(method):
-    return acton.Tokenizer.load(ROOT / "tests" / "stored" / "v1" / method, "cpu")
+    return acton.Tokenizer.load(min(ROOT.glob(f"tests/stored/v*/{method}/")), "cpu")
 
 
 def with_penalty(tokenizer, penalty):
@@ -81,7 +81,7 @@ def test_a_part_s_channel(model, dance, hints):
     np.testing.assert_allclose(live.distance, offline.distance, rtol=0.15)
 
 
-@pytest.mark.parametrize("method", ["raw", "window_statistics", "smq"])
+@pytest.mark.parametrize("method", ["raw", "window_statistics", "smq", "phased_statistics"])
 def test_other_methods_of_bounded_reach(method, dance, hints):
     live, offline = assert_as_offline(stored(method), dance, options={"every_seconds": 1}, **hints)
     np.testing.assert_allclose(live.distance, offline.distance, atol=2e-3)

@@ -218,11 +218,12 @@ class InvariantStatistics(Method):
     def _steps_in(self, seconds: float) -> int:
         return round(seconds * self.body.rate / self.stride_frames)
 
-    def _poses(self, core: np.ndarray, windows: Windows) -> np.ndarray:
+    def _poses(self, core: np.ndarray, windows: Windows, heading_seconds: float | None = None) -> np.ndarray:
         """(steps, coordinates) in torsos, smoothed, centred on the hips and turned by the heading."""
         radius, flat = self.frames_in(windows.smoothing), np.ascontiguousarray(core).reshape(len(core), -1)
         smooth = windowed(flat, radius, radius, self.stride_frames).reshape(-1, *core.shape[1:])
-        return facing_ahead(smooth, self._steps_in(self.config.heading_seconds), 1 / TORSO_METRES)
+        memory = self._steps_in(self.config.heading_seconds if heading_seconds is None else heading_seconds)
+        return facing_ahead(smooth, memory, 1 / TORSO_METRES)
 
     def _statistics(self, poses: np.ndarray, windows: Windows, tempo: float = 1.0) -> Tensor:
         """Of the poses as if played `tempo` times as fast. At unit length, which discounts how hard someone moves."""

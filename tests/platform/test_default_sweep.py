@@ -37,7 +37,7 @@ STRACE = [
     "-o",
     "trace",
 ]
-VARIANTS = 11
+VARIANTS = 13
 
 
 @pytest.fixture(scope="module")
@@ -100,9 +100,9 @@ def test_every_trial_is_a_whole_child_run(sweep, tmp_path):
     assert run.tags[tags.DATA] and run.tags[tags.CODE_VERSION] and list(run.history("loss")) == [10]
     curve = run.history("by_k/nmi")
     assert list(curve) == list(range(10, 141, 10))  # no more actons than there are seconds of training motion
-    assert run.run.data.metrics["nmi"] == pytest.approx(sum(curve.values()) / 15)
+    assert run.run.data.metrics["nmi"] == pytest.approx(sum(curve.values()) / 14)
     assert run.download("checkpoint/weights.safetensors", tmp_path)
-    assert len(list(run.download("tokens", tmp_path).iterdir())) == 15
+    assert len(list(run.download("tokens", tmp_path).iterdir())) == 14
     for name in ("tables.md", "tables.csv", "results.csv", "nmi_against_k.png"):
         assert (
             sweep.parent.download(name, tmp_path).read_bytes() == (sweep.folder / "results/default" / name).read_bytes()
@@ -116,7 +116,7 @@ def test_every_trial_is_a_whole_child_run(sweep, tmp_path):
 
 def test_the_shared_tan_is_trained_once(sweep):
     assert sweep.runs["tan_windows"].tags["acton.trained_in"] == sweep.runs["tan"].id
-    assert len({run.tags[tags.done("train")] for run in sweep.runs.values()}) == VARIANTS - 1
+    assert len({run.tags[tags.done("train")] for run in sweep.runs.values()}) == VARIANTS - 2
 
 
 def test_a_runs_tokenizer_gives_the_tokens_it_was_scored_on(sweep, corpus_folder, tmp_path):
