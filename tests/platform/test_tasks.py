@@ -1,5 +1,6 @@
 """Tasks and the report as stages of a sweep."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -11,6 +12,7 @@ from acton_platform.results.publishing import publish
 from acton_platform.sweep.config import load_sweep
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.sources import source_files
+from acton_platform.tracking import tags
 from acton_platform.tracking.ledger import Ledger
 from acton_platform.tracking.scores import read_scores
 from official_layouts import write_pku_mmd_folder
@@ -127,3 +129,17 @@ def test_the_steadiness_sweep_scores_each_fault_and_a_second_device(corpus, corp
     kappa = pd.read_csv(tmp_path / "results/steadiness/results.csv").groupby(["metric", "variant"])["value"].mean()
     assert (kappa["steady_device"] == 1).all()  # the second device's files are the first's
     assert kappa["steady_glitches", "default"] > kappa["steady_glitches", "unrepaired"] + 0.05
+
+
+def test_a_sweep_on_the_papers_data_prints_its_figures_and_a_synthetic_one_how_to_get_there(
+    corpus, ledger, run_here, tmp_path, capsys
+):
+    for data, official in [(corpus, False), (acton.load_corpus(write_aistpp_folder(tmp_path / "aist")), True)]:
+        plan = planner(data, "only=[raw,window_statistics]", "lexicon.sizes=[10]")
+        outcomes = {trial: run_here(trial, ledger, data) for trial in plan.trials()}
+        about = {tags.PROTOCOL: data.protocol, tags.RECORDINGS: "1362", tags.SPLIT_NAME: "test"}
+        assert publish(plan, outcomes, ledger.create("table3", {}, about), None)
+        printed = capsys.readouterr().out
+        quoted = re.findall(r"\| Raw coordinates .*\n\| the paper's \(raw.*?\) +\| 0\.44 +\| 0\.48 +\| 1\.84", printed)
+        assert len(quoted) == printed.count("| the paper's") == printed.count("not measured here") == official
+        assert printed.endswith("acton fetch aistpp && acton sweep table3 data=aistpp\n") != official

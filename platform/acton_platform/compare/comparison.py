@@ -9,9 +9,9 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from acton.settings import require
-from acton_platform.compare.published import Published, published_for
 from acton_platform.compare.rows import Row, Section
 from acton_platform.results.per_class import class_differences
+from acton_platform.results.published import Published, published_for
 from acton_platform.results.tables import ALWAYS_SHOWN, curves, summarised
 
 LEADING = ("tau", "nmi", "f2", *ALWAYS_SHOWN)
@@ -106,7 +106,11 @@ def _comparison(
     alike, sizes = _over_the_same_k(results, chosen)
     reference = next((row.label for row in _called(wanted, section.rows) or section.rows), "")
     summary = summarised(alike).join(_paired_differences(alike, reference))
-    published = {row.label: figures for row in section.rows if (figures := published_for(row.first))}
+    published = {
+        row.label: figures
+        for row in section.rows
+        if (figures := published_for(row.first.tags, row.first.settings, row.first.scores))
+    }
     settings = _differing_settings(section.rows)
     classes = _class_differences(section.rows, reference)
     classes = classes if per_class or len(classes) == 1 else {}

@@ -9,6 +9,7 @@ import pandas as pd
 
 from acton_platform.compare.comparison import Comparison
 from acton_platform.results.per_class import class_table
+from acton_platform.results.published import credits_for
 from acton_platform.results.tables import Table, decimals, formatted
 from acton_platform.tracking import tags
 
@@ -34,7 +35,7 @@ def tables(comparison: Comparison) -> list[Table]:
         scores.append([row.label, str(seeds), *(_score(metric, cell, seeds) for metric, cell in cells.items())])
         if figures := comparison.published.get(row.label):
             theirs = [figures.as_printed(metric) for metric in cells]
-            scores.append([f"the paper's ({figures.name})", "", *theirs])
+            scores.append([figures.heading, "", *theirs])
         if row.label != comparison.reference:
             pairs = int(max(np.nan_to_num(cell.get("pairs", 0)) for cell in cells.values()))
             texts = (_difference(metric, cell, pairs) for metric, cell in cells.items())
@@ -89,8 +90,7 @@ def notes(comparison: Comparison) -> Iterator[str]:
         yield "The rows' seeds cover different folds: compare the paired differences, not the means."
     if origins(comparison):
         yield "Numbered rows share a name, but differ in settings or are not known to have run the same code."
-    for paper, conditions in dict.fromkeys((one.paper, one.conditions) for one in comparison.published.values()):
-        yield f"The paper's rows are quoted from {paper}, not measured here: {conditions}."
+    yield from credits_for(comparison.published.values())
     for trial in comparison.section.unscored:
         yield f"Not scored: {trial.variant} seed {trial.seed or '?'} (run {trial.run[:8]}) {trial.unscored}"
 

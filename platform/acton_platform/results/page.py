@@ -7,6 +7,7 @@ import pandas as pd
 
 from acton_platform.results.correlations import correlation_table
 from acton_platform.results.findings import Summary
+from acton_platform.results.published import Published, credits_for
 from acton_platform.results.sweep_tables import ClassScores, SweepTables
 from acton_platform.results.tables import Table, escaped, summarised
 from acton_platform.sweep.config import SweepConfig, TableConfig
@@ -22,6 +23,7 @@ def tables_page(
     results: pd.DataFrame,
     class_scores: ClassScores,
     of_tasks: Sequence[Summary],
+    published: Mapping[str, Published],
 ) -> str:
     at_one_k = results.dropna(subset="k")
     at_one_k = at_one_k.assign(
@@ -35,12 +37,13 @@ def tables_page(
         by_variant.setdefault(trial.variant, trial)
         if trial in failures:
             failed[trial.variant].append(trial.recipe.seed)
-    maker = SweepTables(by_variant, summary, failed, class_scores)
+    maker = SweepTables(by_variant, summary, failed, class_scores, published)
     tables = [*_asked_for(config, maker), *(table for one in of_tasks for table in one.tables)]
     if search := config.search:
         tables += _of_search(search, outcomes, results, maker)
 
     notes = [_how_scored(planner, list(outcomes), results, of_tasks), *_other_corpora(planner, list(outcomes))]
+    notes += credits_for(published.values())
     parts = [f"# {escaped(planner.title)}\n", *(f"{escaped(note)}\n" for note in notes)]
     parts += [table.markdown() for table in tables]
     parts += [f"- {escaped(f'{trial.name} FAILED: {cause}')}\n" for trial, cause in failures.items()]

@@ -1,6 +1,7 @@
 """A sweep's results: in its folder, in its parent run, and in the terminal."""
 
 import json
+import shlex
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -17,6 +18,7 @@ from acton.spreadsheets import to_csv
 from acton_platform.results.findings import Findings, Finished, Summary
 from acton_platform.results.page import tables_page
 from acton_platform.results.plots import against_k
+from acton_platform.results.published import Published, published_for
 from acton_platform.results.sweep_tables import ClassScores
 from acton_platform.results.tables import summarised
 from acton_platform.sweep.plan import Planner
@@ -38,7 +40,7 @@ def publish(planner: Planner, outcomes: Mapping[Trial, Outcome], parent: Record,
     finished = {trial: record for trial, record in records.items() if outcomes[trial].state == "finished"}
     results, class_scores = _results(finished), _class_scores(finished)
     of_tasks = list(_task_summaries(planner, finished, results))
-    page = tables_page(planner, outcomes, results, class_scores, of_tasks)
+    page = tables_page(planner, outcomes, results, class_scores, of_tasks, _published(finished, parent, results))
 
     listed = [{"variant": one.variant, "seed": one.recipe.seed, "run": record.id} for one, record in records.items()]
     files: dict[str, str | Figure] = {
@@ -58,6 +60,9 @@ def publish(planner: Planner, outcomes: Mapping[Trial, Outcome], parent: Record,
     parent.log({"mlflow.note.content": page} if len(page) < LONGEST_TAG else {})
     print(f"\n{page}\n" + (f"Tables and plots: {out}\n" if out else ""), end="")
     print(f"Runs{_how_to_open(parent.ledger.uri)}: {parent.ledger.link()}")
+    if planner.corpus.synthetic and not any(task.name in TASKS for trial in outcomes for task in trial.tasks):
+        sweep = shlex.quote(planner.sweep.asked_as)
+        print(f"This motion is synthetic. On real dance: acton fetch aistpp && acton sweep {sweep} data=aistpp")
     return all(outcome.settled for outcome in outcomes.values())
 
 
@@ -71,6 +76,15 @@ def _results(finished: Mapping[Trial, Record]) -> pd.DataFrame:
                 rows += [(trial.variant, trial.recipe.seed, k or None, metric, value) for k, value in by_size.items()]
     results = pd.DataFrame(rows, columns=["variant", "seed", "k", "metric", "value"])
     return results.astype({"k": "Int64", "value": float})
+
+
+def _published(finished: Mapping[Trial, Record], parent: Record, results: pd.DataFrame) -> dict[str, Published]:
+    found = {}
+    for trial, record in finished.items():
+        metrics = results.loc[results["variant"] == trial.variant, "metric"]
+        if figures := published_for({**parent.tags, **record.tags}, record.run.data.params, metrics):
+            found[trial.variant] = figures
+    return found
 
 
 def _class_scores(finished: Mapping[Trial, Record]) -> ClassScores:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from acton.settings import flattened
 from acton_platform.results.per_class import class_differences, class_table
+from acton_platform.results.published import Published
 from acton_platform.results.tables import ALWAYS_SHOWN, Table, score_cell
 from acton_platform.sweep.config import TableConfig
 from acton_platform.sweep.search_space import described
@@ -29,6 +30,8 @@ class SweepTables:
     failed: Mapping[str, list[int]]
     """Each variant's failed seeds."""
     class_scores: ClassScores
+    published: Mapping[str, Published]
+    """By variant."""
 
     def asked_for(self, title: str, config: TableConfig, rows: Mapping[str, str]) -> Iterator[Table]:
         """`rows` are headings by the sweep file's variants. A table whose variants were not run is left out."""
@@ -65,13 +68,14 @@ class SweepTables:
             trials.sort(key=lambda trial: _value(trial, setting))
         values = dict.fromkeys(_value_in_words(trial, setting) for trial in trials)
         columns = [(metric, value) for metric in metrics for value in values]
-        rows = [
-            [
-                heading + self._failures(list(cells.values())),
-                *(score_cell(self.summary, cells.get(value), metric) for metric, value in columns),
-            ]
-            for heading, cells in lines
-        ]
+        rows = []
+        for heading, cells in lines:
+            ours = (score_cell(self.summary, cells.get(value), metric) for metric, value in columns)
+            rows.append([heading + self._failures(list(cells.values())), *ours])
+            quoted = {value: self.published[variant] for value, variant in cells.items() if variant in self.published}
+            theirs = [quoted[value].as_printed(metric) if value in quoted else "" for metric, value in columns]
+            if any(theirs):
+                rows.append([next(iter(quoted.values())).heading, *theirs])
         return Table(title, ["", *(f"{metric} {value}".strip() for metric, value in columns)], rows)
 
     def _failures(self, variants: Sequence[str]) -> str:

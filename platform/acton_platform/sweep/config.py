@@ -113,6 +113,8 @@ class Sweep:
     config: SweepConfig
     shared: Settings
     """What every variant gets, unless it says otherwise."""
+    asked_as: str
+    """The name or path that the user gave."""
 
     @property
     def method_folders(self) -> list[str]:
@@ -134,7 +136,7 @@ def load_sweep(name: str, words: Sequence[str]) -> Sweep:
     settings = merged(_read(path, ()), from_words(words))
     shared = {key: settings.pop(key) for key in list(settings) if key in SHAREABLE}
     with blaming(f"sweep {name}"):
-        return Sweep(path.stem, path, typed(SweepConfig, settings), shared)
+        return Sweep(path.stem, path, typed(SweepConfig, settings), shared, name)
 
 
 def _find(name: str, beside: Path) -> Path:
