@@ -15,6 +15,7 @@ from acton.evaluation.steadiness import score_steadiness
 from acton.metrics.stability import cohens_kappa
 from acton.motion.body import resampled
 from acton.motion.skeleton import Skeleton
+from acton.tasks.composition.dance import compose
 from support import ROOT, import_file
 
 LEGS = ["left_knee", "right_knee", "left_ankle", "right_ankle"]
@@ -102,6 +103,11 @@ def test_a_hidden_elbow_keeps_the_tokens_and_is_told_once(default, unseen, caplo
     caplog.clear()
     default.tokenize(acton.Corpus("", tuple(map(Take, partial))))
     assert sum("and 1 more: with no left_elbow" in line for line in caplog.messages) == 1
+
+
+def test_new_motion_is_not_made_from_part_of_a_body(corpus, default):
+    with pytest.raises(ActonError, match="made from whole bodies, and it lacks left_knee"):
+        compose(default, mapped(corpus, lambda one: without(one, LEGS)), 5)
 
 
 def test_too_little_of_a_body_is_refused(default, unseen):

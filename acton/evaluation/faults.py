@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from numpy.random import Generator
@@ -9,18 +10,18 @@ from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
 from acton.motion.body import poses_at
-from acton.motion.figure import BONES, TO_BONES, TO_JOINTS
-from acton.motion.layouts import SIDES
+from acton.motion.bones import bone_vectors, tree_order
+from acton.motion.layouts import SIDES, index_of
 from acton.motion.proportions import core_body
 from acton.motion.recording import Recording
-from acton.motion.skeleton import CORE_JOINTS
+from acton.motion.skeleton import CORE, CORE_JOINTS, Skeleton
 
 ARM, LEG = ("elbow", "wrist"), ("knee", "ankle")
 NOISE_METRES, DRIFT_SECONDS = 0.01, 0.1
 EXCHANGED_SHARES, LONGEST_EXCHANGE = {LEG: 0.05, ARM: 0.02}, 4
 THROWN_SHARE, THROWN_METRES = 0.01, 0.2
 TILT_DEGREES = (10, 20)
-BONE_SPREAD, WIDER_SPREADS = 0.1, {"hip": 0.3, "shoulder": 0.2, "head": 0.3}
+BONE_SPREAD, WIDER_SPREADS = 0.1, {"hip": 0.3, "shoulder": 0.2, "collar": 0.2, "head": 0.3}
 """Of the logarithm of a bone's length, by the joint at which it ends."""
 SLOW_RATE = 12
 HIDDEN_FROM, HIDDEN_FOR, HIDDEN_EVERY = 1.5, 1.0, 4.0
@@ -61,15 +62,24 @@ def _tilt(track: np.ndarray, recording: Recording, rng: Generator) -> np.ndarray
 
 
 def _rig(track: np.ndarray, recording: Recording, rng: Generator) -> np.ndarray:
-    """Other bone lengths, alike on both sides."""
-    kinds = {end: end.rpartition("_")[2] for end in BONES}
-    scales = {kind: rng.lognormal(0, WIDER_SPREADS.get(kind, BONE_SPREAD)) for kind in dict.fromkeys(kinds.values())}
-    change = TO_JOINTS * [scales[kind] - 1 for kind in kinds.values()] @ TO_BONES
-    core = core_body(track, recording.skeleton)
-    # A missing joint must not spread to those that don't hang from it.
-    moves = np.where(np.abs(change) @ np.isnan(core) > 1e-9, 0, change @ np.nan_to_num(core))
-    leaders = np.array(recording.skeleton.core_leaders)
+    """Other lengths for the file's own bones, alike in paired limbs. A file without bones gets the core body's."""
+    skeleton, leaders = recording.skeleton, np.array(recording.skeleton.core_leaders)
+    if {joint for point in skeleton.core for joint in point} <= set(tree_order(skeleton.parents)):
+        return np.asarray(track + _moves_to_other_bones(track, skeleton, rng))
+    moves = _moves_to_other_bones(core_body(track, skeleton), CORE, rng)
     return np.asarray(track + moves[:, leaders] * (leaders >= 0)[:, None])
+
+
+def _moves_to_other_bones(track: np.ndarray, skeleton: Skeleton, rng: Generator) -> np.ndarray:
+    kinds = {joint: part for (_, part), joint in index_of(skeleton.joints).items()}
+    for name, point in zip(CORE_JOINTS, skeleton.core, strict=True):
+        kinds |= dict.fromkeys(point, name.rpartition("_")[2])
+    bones, moves = np.nan_to_num(bone_vectors(track, skeleton.parents)), np.zeros_like(track)
+    scale = cache(lambda kind: rng.lognormal(0, WIDER_SPREADS.get(kind, BONE_SPREAD)))
+    for joint in tree_order(skeleton.parents)[1:]:
+        kind = kinds.get(joint, skeleton.joints[joint])
+        moves[:, joint] = moves[:, skeleton.parents[joint]] + (scale(kind) - 1) * bones[:, joint]
+    return moves
 
 
 def _slow(track: np.ndarray, recording: Recording, rng: Generator) -> np.ndarray:

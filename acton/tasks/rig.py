@@ -56,6 +56,9 @@ class Rig:
     @classmethod
     def fitting(cls, recordings: Sequence[Recording], core: bool) -> Rig:
         """The recordings' own skeleton where they share a sound one, and otherwise the common body."""
+        for recording in recordings:
+            lacking = ", ".join(recording.skeleton.lacking)
+            require(not lacking, f"{recording.origin}: new motion is made from whole bodies, and it lacks {lacking}.")
         dims, own = min(recording.dims for recording in recordings), recordings[0].skeleton
         samples = [(sampled(recording.positions)[..., :dims], recording.skeleton) for recording in recordings]
         skeleton, poses = COMMON_BODY, np.concatenate([_common_body(*sample) for sample in samples])
