@@ -32,7 +32,12 @@ def load_folder(path: Path, hints: Settings, on_progress: OnProgress | None, on_
     if not single and (segments := lister.descriptions(path).get(SEGMENTS_CSV)):
         intervals = read_segments(segments, _ways_of_calling(entries, path), {r.name: r.frames for _, r in read})
     takes = [
-        Take(recording, intervals=intervals.get(entry.name, ()), **entry.facts | ({"split": ""} if single else {}))
+        Take(
+            recording,
+            **entry.facts | ({"split": ""} if single else {}),
+            intervals=intervals.get(entry.name, ()),
+            tempo=0.0,
+        )
         for entry, recording in read
     ]
     return Corpus(entries[0].name if single else path.resolve().name, tuple(takes))

@@ -37,7 +37,7 @@ STRACE = [
     "-o",
     "trace",
 ]
-VARIANTS = 13
+VARIANTS = 12  # at this size tan_one_pass is tan, and they share a run
 
 
 @pytest.fixture(scope="module")
@@ -116,7 +116,7 @@ def test_every_trial_is_a_whole_child_run(sweep, tmp_path):
 
 def test_the_shared_tan_is_trained_once(sweep):
     assert sweep.runs["tan_windows"].tags["acton.trained_in"] == sweep.runs["tan"].id
-    assert len({run.tags[tags.done("train")] for run in sweep.runs.values()}) == VARIANTS - 2
+    assert len({run.tags[tags.done("train")] for run in sweep.runs.values()}) == VARIANTS - 1
 
 
 def test_a_runs_tokenizer_gives_the_tokens_it_was_scored_on(sweep, corpus_folder, tmp_path):

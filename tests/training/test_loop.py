@@ -17,7 +17,8 @@ def trainer(corpus, device="cpu", **settings):
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("method", ["tan", "tcn", "tcc"])
 def test_the_loss_falls(corpus, method, device):
-    losses = list(trainer(corpus, device, method=method, train={"steps": 80, "learning_rate": 3e-3}).run())
+    settings = {"method": method, "model.crops": 16, "train": {"steps": 80, "learning_rate": 3e-3}}
+    losses = list(trainer(corpus, device, **settings).run())
     assert len(losses) == 8 and losses[-1] < 0.9 * losses[0]
 
 
