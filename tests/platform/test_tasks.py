@@ -137,10 +137,8 @@ def test_a_sweep_on_the_papers_data_prints_its_figures_and_a_synthetic_one_how_t
     for data, official in [(corpus, False), (acton.load_corpus(write_aistpp_folder(tmp_path / "aist")), True)]:
         plan = planner(data, "only=[raw,window_statistics]", "lexicon.sizes=[10]")
         outcomes = {trial: run_here(trial, ledger, data) for trial in plan.trials()}
-        stored = {record.id: record for record in ledger.find({})}
-        outcomes = {trial: replace(one, record=stored[one.record.id]) for trial, one in outcomes.items()}
         about = {tags.PROTOCOL: data.protocol, tags.RECORDINGS: "1362", tags.SPLIT_NAME: "test"}
-        assert publish(plan, outcomes, ledger.create("table3", {}, about), None)
+        assert publish(plan, outcomes, ledger.create("table3", about, {}), None)
         printed = capsys.readouterr().out
         quoted = re.findall(r"\| Raw coordinates .*\n\| the paper's \(raw.*?\) +\| 0\.44 +\| 0\.48 +\| 1\.84", printed)
         assert len(quoted) == printed.count("| the paper's") == printed.count("not measured here") == official
