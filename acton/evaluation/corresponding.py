@@ -1,5 +1,6 @@
 """Which spans of two takes of one movement show the same part of it, judged from the poses and the tempo alone."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,8 @@ from scipy.signal import find_peaks
 
 from acton.corpora.corpus import Take
 from acton.motion.body import Body
-from acton.motion.geometry import hip_centre, leftward
+from acton.motion.bones import heading, turned
+from acton.motion.geometry import hip_centre
 from acton.motion.skeleton import CORE
 
 RATE, MOST_SECONDS = 30.0, 30
@@ -37,12 +39,15 @@ class Movement:
         stretches = [stretch for stretch in body.stretches(take.recording) if stretch.person == 0]
         self.poses, self.first, self.step = np.zeros((0, 0), np.float32), 0, 1.0
         if longest := max(stretches, key=lambda stretch: len(stretch.motion), default=None):
-            self.poses = _facing_forward(longest.motion[: round(MOST_SECONDS * RATE)])
+            motion = longest.motion[: round(MOST_SECONDS * RATE)]
+            poses = turned(motion - hip_centre(motion, CORE)[:, None], -heading(motion, CORE)[:, None])
+            self.poses = poses.reshape(len(poses), -1)
             self.first, self.step = longest.start, longest.step
 
     def span(self, start: float, length: float) -> Span:
         return Span(self.take, *(self.first + round(time * self.step) for time in (start, start + length)))
 
+    @cached_property
     def cycle(self) -> int | None:
         """The fewest frames after which the movement comes round again."""
         centred = self.poses - self.poses.mean(0)
@@ -62,7 +67,7 @@ def corresponding_spans(one: Movement, other: Movement, rng: np.random.Generator
         or one.poses[0].shape != other.poses[0].shape
     ):
         return None
-    cycle = one.cycle()
+    cycle = one.cycle
     length = cycle or int(SINGLE_SHARE * len(one.poses))
     start, phases = int(rng.integers(len(one.poses) - length)), np.linspace(0, length, COMPARED_POSES)
     wanted = _shapes(one.poses[start + phases.round().astype(int)])
@@ -78,15 +83,6 @@ def corresponding_spans(one: Movement, other: Movement, rng: np.random.Generator
                 (one.span(start, length), other.span(starts[likeness.argmax()], ratio * length)),
             )
     return found
-
-
-def _facing_forward(motion: np.ndarray) -> np.ndarray:
-    poses = motion - hip_centre(motion, CORE)[:, None]
-    if poses.shape[-1] == 3:
-        left = leftward(poses, CORE)
-        level = (poses[..., 0] + 1j * poses[..., 2]) * np.exp(-1j * np.arctan2(left[:, 2], left[:, 0]))[:, None]
-        poses[..., 0], poses[..., 2] = level.real, level.imag
-    return poses.reshape(len(poses), -1)
 
 
 def _shapes(spans: np.ndarray) -> np.ndarray:

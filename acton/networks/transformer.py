@@ -46,14 +46,14 @@ class Transformer(nn.Module):
 
     def forward(self, frames: Tensor) -> Tensor:
         """Sequences of one length: (sequences, time, channels) -> (sequences, time, width)"""
-        x = self._embedded(frames, torch.arange(frames.shape[1], device=frames.device))
+        x = self._embedded(frames, frames.shape[1], slice(None))
         for layer in self.layers:
             x = self._finish(layer, x, self._attend(self._project(layer, x), None))
         return x
 
     def packed(self, frames: Tensor, packing: Packing, wanted: Tensor) -> Tensor:
         """Sequences end to end: (rows, channels) -> (len(wanted), width), the features of the rows `wanted`."""
-        x = self._embedded(frames, packing.positions)
+        x = self._embedded(frames, packing.key_biases[-1].shape[-1], packing.positions)
         for layer in self.layers:
             groups = zip(packing.pad(self._project(layer, x)), packing.key_biases, strict=True)
             attended = torch.cat([self._attend(group, bias).flatten(0, 1) for group, bias in groups])
@@ -67,16 +67,17 @@ class Transformer(nn.Module):
     def _dropout(self) -> float:
         return self.config.dropout if self.training else 0.0
 
-    def _embedded(self, frames: Tensor, positions: Tensor) -> Tensor:
+    def _embedded(self, frames: Tensor, longest: int, positions: Tensor | slice) -> Tensor:
         # Coordinates need float32: bfloat16 would round a position 2 m away to the centimetre.
         with torch.autocast(frames.device.type, enabled=False):
             hidden = self.embed[0](frames)
         x, width = self.embed[1](hidden), self.config.width
         if not self.position_codes:
             return x * math.sqrt(width)
-        angle = positions[:, None] * 1e4 ** -(torch.arange(0, width, 2, device=frames.device) / width)
+        rates = 1e4 ** -(torch.arange(0, width, 2, device=frames.device) / width)
+        angle = torch.arange(longest, device=frames.device)[:, None] * rates
         codes = torch.stack([angle.sin(), angle.cos()], -1).flatten(1)
-        return torch.add(codes.to(x.dtype), x, alpha=math.sqrt(width))
+        return torch.add(codes.to(x.dtype)[positions], x, alpha=math.sqrt(width))
 
     @staticmethod
     def _project(layer: nn.Module, x: Tensor) -> Tensor:
