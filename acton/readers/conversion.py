@@ -46,7 +46,7 @@ def convert(raw: RawMotion, name: str, path: str, hints: Hints) -> Recording:
         skeleton, kept = _without_spare_ends(skeleton, raw.end_sites)
         positions, poses = positions[:, :, kept], poses[:, kept]
 
-    notes: list[str] = []
+    notes = list(raw.notes)
     if hints.units and not axes.known_units(hints.units):
         raise ActonError(f"units={hints.units}: expected one of {', '.join([*axes.METRES, *axes.BY_BODY])}.")
     stated = axes.known_units(raw.units or "") or axes.known_units(hints.units or "")
@@ -75,7 +75,7 @@ def _tracked_positions(raw: RawMotion, hints: Hints) -> np.ndarray:
         raise ActonError("it holds no tracked frame.")
     if hints.person is not None and not 0 <= hints.person < people:
         raise ActonError(f"person={hints.person}, but it has {people}, counted from 0.")
-    wanted = raw.positions if hints.person is None else raw.positions[hints.person, None]
+    wanted = raw.positions[: people - raw.bystanders] if hints.person is None else raw.positions[hints.person, None]
     with np.errstate(over="ignore", invalid="ignore"):
         positions = np.array(wanted, np.float32, order="C")
     blank_codes(positions)

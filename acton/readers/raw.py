@@ -30,6 +30,10 @@ class RawMotion:
     """The name of a known layout, for a format whose joints have a fixed order."""
     end_sites: int = 0
     """So many of the last joints only mark where a rig's bones end, and are kept if the core body needs them."""
+    bystanders: int = 0
+    """So many of the last people are left out, unless `person=` asks for one of them."""
+    notes: tuple[str, ...] = ()
+    """What the reader guessed or left out, each in words that suit one file and many."""
 
 
 @dataclass(kw_only=True)
