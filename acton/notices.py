@@ -1,22 +1,26 @@
 """Telling the user what was guessed, repaired or left out: a line for each kind, however many files it is true of."""
 
 import logging
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 
 log = logging.getLogger("acton")
 MOST_NAMED = 3
+PARTICULARS = re.compile(r"\d+(?:[,.]\d+)*(?: to \d+)?|(?<![\w'])-?[xyz]\b")
+"""Notices that differ only in their numbers and axes are of one kind."""
 
-Pending = dict[tuple[str, str], dict[str, None]]
-"""By notice, the files that it is true of, in order."""
+Pending = dict[str, dict[str, str]]
+"""By kind, the files that it is true of, in order, each with its own wording."""
 _pending: ContextVar[Pending | None] = ContextVar("pending", default=None)
 
 
-def notify(origin: str, notice: str, alone: bool = False) -> None:
-    """`notice` suits one file and many, and has no full stop. With `alone`, each file gets a line of its own."""
+def notify(origin: str, notice: str) -> None:
+    """`notice` suits one file and many, and has no full stop."""
     with gathered() as pending:
-        pending.setdefault((notice, origin * alone), {})[origin] = None
+        pending.setdefault(_kind(notice), {})[origin] = notice
 
 
 @contextmanager
@@ -27,10 +31,11 @@ def gathered() -> Iterator[Pending]:
         return
     with silenced() as pending:
         yield pending
-    for (notice, _), origins in pending.items():
-        names = list(origins)
-        others = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
-        log.warning("%s%s: %s.", ", ".join(names[:MOST_NAMED]), others, notice)
+    for notices in pending.values():
+        first = next(iter(notices.values()))
+        alike = [origin for origin, notice in notices.items() if notice == first]
+        others = [origin for origin, notice in notices.items() if notice != first]
+        log.warning("%s: %s.%s", _listed(alike), first, f" Likewise {_listed(others)}." if others else "")
 
 
 @contextmanager
@@ -42,3 +47,13 @@ def silenced() -> Iterator[Pending]:
         yield pending
     finally:
         _pending.reset(token)
+
+
+@lru_cache(256)
+def _kind(notice: str) -> str:
+    return PARTICULARS.sub("#", notice)
+
+
+def _listed(origins: Sequence[str]) -> str:
+    more = len(origins) - MOST_NAMED
+    return ", ".join(origins[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

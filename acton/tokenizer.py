@@ -1,18 +1,21 @@
 """The front door: fit, tokenize, save, load."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 import torch
 
 from acton.corpora.corpus import Corpus, Take
+from acton.corpora.loading import load_corpus
+from acton.corpora.resolver import Motion, resolve
+from acton.readers.precedence import split_hints
 from acton.errors import ActonError, blaming
 from acton.fitting import Stretches, fit_method, part_method, training_motion
 from acton.hardware import pick_device
@@ -49,7 +52,7 @@ class Tokenizer:
     @gathered()
     def fit(
         cls,
-        corpus: Corpus,
+        corpus: Motion,
         *words: str,
         device: str = "auto",
         on_progress: Callable[[int, int], None] | None = None,
@@ -58,14 +61,16 @@ class Tokenizer:
     ) -> Tokenizer:
         """Fits on the corpus's train split, or on all of it where it has none. Labels are never read.
 
-        Settings are the fields of `Recipe`, as words ("train.steps=100") or keywords (method="tcc").
+        `corpus` is whatever `load_corpus` takes, such as a folder or a list of arrays. Settings are the fields of
+        `Recipe` and hints for reading, as words ("train.steps=100") or keywords (method="tcc", fps=30).
         `on_progress` is called with the training steps done and their total. `needs` are, by role, the models that
         the method builds on, such as LAC's "generator"; any that is not given is first fitted on this corpus.
         """
         chosen = pick_device(device)
         size = {"size": "paper" if chosen.type == "cuda" else "small"}
-        recipe = Recipe.resolve(merged(size, from_words(words), nested(settings)))
-        takes, stretches = corpus.training_takes(), cache(Body.stretches)
+        hints, others = split_hints(merged(size, from_words(words), nested(settings)))
+        recipe = Recipe.resolve(others)
+        takes, stretches = load_corpus(corpus, **hints).training_takes(), cache(Body.stretches)
         body = recipe.body_for([take.recording for take in takes])
         recipe.lexicon.sizes_for(sum(map(len, training_motion(body, takes, stretches).motions)), body.rate)
         unwanted = set(needs or ()) - set(recipe.method_class.needs(recipe.model_config))
@@ -163,17 +168,31 @@ class Tokenizer:
 
     @gathered()
     def tokenize(
-        self, motion: Recording | Corpus, k: int | None = None, channel: str = WHOLE_BODY, level: str = "actons"
+        self, motion: Motion, k: int | None = None, channel: str = WHOLE_BODY, level: str = "actons", **hints: Any
     ) -> pd.DataFrame:
         """A row per acton instance: name, start, end, acton, start_seconds, end_seconds, person, distance, unlikeness.
 
         With level="phrases", a row per phrase instance, with `phrase` and its `actons` for `acton`, up to `person`.
+        `motion` and `hints` are whatever `load_corpus` takes. Recordings are read a few at a time.
         """
         self.check_tokens(k, channel, level)
         size = self.choose_size(k)
-        recordings = [motion] if isinstance(motion, Recording) else [take.recording for take in motion]
-        transcripts = (_told(self.transcribe(one, [size], channel)[size], one) for one in recordings)
+        recordings = resolve(motion, hints).recordings()
+        return self.table((self.transcript(one, size, channel) for one in recordings), size, level)
+
+    def table(self, transcripts: Iterable[Transcript], size: int, level: str = "actons") -> pd.DataFrame:
+        """What `tokenize` gives."""
         return segment_table(transcripts) if level.lower() == "actons" else self.phrases(size).table(transcripts)
+
+    def transcript(self, recording: Recording, size: int, channel: str = WHOLE_BODY) -> Transcript:
+        """Each source frame's acton, with a notice if the motion is of a kind that the model does not know."""
+        transcript = self.transcribe(recording, [size], channel)[size]
+        if transcript.unlikeness is not None:
+            unlike, tracked = np.count_nonzero(transcript.unlikeness > UNLIKE), np.count_nonzero(transcript.actons >= 0)
+            if 2 * unlike > tracked:
+                notice = "of it is unlike the motion that the model was fitted on, so its actons may mean little"
+                notify(recording.origin, f"{unlike / tracked:.0%} {notice}")
+        return transcript
 
     def transcribe(
         self, recording: Recording, sizes: Sequence[int], channel: str = WHOLE_BODY
@@ -202,9 +221,23 @@ class Tokenizer:
             for i, size in enumerate(sizes)
         }
 
-    def features(self, recording: Recording, channel: str = WHOLE_BODY) -> np.ndarray:
-        """(people, source frames, features); NaN where the person was not tracked."""
-        chosen = self.channel(channel)
+    @overload
+    def features(
+        self, recording: Recording | np.ndarray | torch.Tensor, channel: str = ..., **hints: Any
+    ) -> np.ndarray: ...
+    @overload
+    def features(self, recording: Motion, channel: str = ..., **hints: Any) -> np.ndarray | dict[str, np.ndarray]: ...
+    @gathered()
+    def features(self, recording: Motion, channel: str = WHOLE_BODY, **hints: Any) -> np.ndarray | dict[str, np.ndarray]:
+        """(people, source frames, features); NaN where the person was not tracked.
+
+        Of a folder, corpus, list or dict, however few it holds, a dict of those by each recording's name.
+        """
+        chosen, inputs = self.channel(channel), resolve(recording, hints)
+        features = {one.name: self._features(one, chosen) for one in inputs.recordings()}
+        return next(iter(features.values())) if inputs.is_single else features
+
+    def _features(self, recording: Recording, chosen: Channel) -> np.ndarray:
         width = chosen.lexicons[self.choose_size(None)].centroids.shape[1]
         features = np.full((recording.people, recording.frames, width), np.nan, np.float32)
         for stretch in chosen.body.stretches(recording):
@@ -215,12 +248,3 @@ class Tokenizer:
     def __repr__(self) -> str:
         parts = f", parts={list(self.parts)}" if self.parts else ""
         return f"Tokenizer(method={self.recipe.method!r}, sizes={self.sizes}{parts})"
-
-
-def _told(transcript: Transcript, recording: Recording) -> Transcript:
-    if transcript.unlikeness is not None:
-        unlike, tracked = np.count_nonzero(transcript.unlikeness > UNLIKE), np.count_nonzero(transcript.actons >= 0)
-        if 2 * unlike > tracked:
-            notice = "of it is unlike the motion that the model was fitted on, so its actons may mean little"
-            notify(recording.origin, f"{unlike / tracked:.0%} {notice}", alone=True)
-    return transcript

@@ -7,7 +7,8 @@ from acton.corpora.corpus import Corpus, Take
 from acton.corpora.official import read_all
 from acton.corpora.reading import OnProgress
 from acton.errors import ActonError, blaming
-from acton.readers.raw import Hints
+from acton.readers.precedence import ranked
+from acton.settings import Settings
 
 NAME = re.compile(
     r"g(?P<genre>\w\w)_s(?P<situation>\w\w)_c\w+_(?P<dancer>d\d+)_m(?P<music>\w\w)(?P<piece>\d)_(?P<choreography>ch\d+)"
@@ -20,7 +21,7 @@ def find_aistpp(folder: Path) -> Path | None:
     return next((root for root in (folder, folder / "annotations") if (root / "keypoints3d").is_dir()), None)
 
 
-def load_aistpp(root: Path, on_progress: OnProgress | None = None) -> Corpus:
+def load_aistpp(root: Path, hints: Settings, on_progress: OnProgress | None = None) -> Corpus:
     """Advanced dances are the train split. Basic ones are labelled with their choreography."""
     ignored = {DROPPED_BY_THE_TAN_AUTHORS}
     for listed in (root / "ignore_list.txt", root.parent / "ignore_list.txt"):
@@ -38,7 +39,7 @@ def load_aistpp(root: Path, on_progress: OnProgress | None = None) -> Corpus:
     if not names:
         raise ActonError(f"{root / 'keypoints3d'}: no .pkl files found.")
     takes = []
-    recordings = read_all({path.stem: path for path in names}, Hints(), on_progress)
+    recordings = read_all({path.stem: path for path in names}, ranked(shared=hints), on_progress)
     for recording, name in zip(recordings, names.values(), strict=True):
         basic = name["situation"] == "BM"
         label = f"{name['genre']}-{name['choreography']}" if basic else ""

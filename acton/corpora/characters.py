@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from acton.corpora.corpus import Corpus
-from acton.corpora.listing import INDEX_CSV, Lister, absolute
+from acton.corpora.entries import absolute
+from acton.corpora.listing import INDEX_CSV, descriptions_in
 from acton.corpora.sheets import composed
 
 
@@ -13,7 +14,7 @@ def with_characters(corpus: Corpus, folder: Path) -> Corpus:
     """If it has that layout, each take's subject is its character. People's own `take_1.bvh` differ in length."""
     files = [absolute(Path(take.recording.source.path)) for take in corpus]
     in_layout = all(file.suffix.lower() == ".bvh" and file.parent.parent == absolute(folder) for file in files)
-    if not in_layout or INDEX_CSV in Lister({}).descriptions(folder):
+    if not in_layout or INDEX_CSV in descriptions_in(folder):
         return corpus
     lengths = defaultdict(list)
     for file, take in zip(files, corpus, strict=True):

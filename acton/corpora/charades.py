@@ -10,7 +10,8 @@ from acton.corpora.official import Annotation, files_by_id, find_named, read_all
 from acton.corpora.reading import OnProgress
 from acton.errors import ActonError, blaming
 from acton.readers.delimited import read_table
-from acton.readers.raw import Hints
+from acton.readers.precedence import ranked
+from acton.settings import Settings
 
 ANNOTATIONS = re.compile(r"charades\.json|charades_v1_(?P<split>train|test)\.csv", re.IGNORECASE)
 UNSTATED_FPS = 24.0001
@@ -22,7 +23,7 @@ def find_charades(path: Path) -> Path | None:
     return next(iter(find_named(path, ANNOTATIONS)), None)
 
 
-def load_charades(annotations: Path, on_progress: OnProgress | None = None) -> Corpus:
+def load_charades(annotations: Path, hints: Settings, on_progress: OnProgress | None = None) -> Corpus:
     """Labels are c000 to c156. Where a pose file states no rate, it is taken to span its video."""
     if annotations.suffix.lower() == ".json":
         videos = read_annotations(annotations, "c{:03}")
@@ -31,7 +32,7 @@ def load_charades(annotations: Path, on_progress: OnProgress | None = None) -> C
         videos = {name: video for path in tables for name, video in read_charades_csv(path).items()}
     files = files_by_id(annotations, videos)
     cleaner, takes = LabelCleaner(), []
-    for recording in read_all(files, Hints(fps=UNSTATED_FPS), on_progress):
+    for recording in read_all(files, ranked(shared=hints, defaults={"fps": UNSTATED_FPS}), on_progress):
         video = videos[recording.name]
         if recording.fps == UNSTATED_FPS:
             if not 0 < video.duration < 1e6:

@@ -12,7 +12,9 @@ from acton.corpora.official import read_all
 from acton.corpora.reading import OnError, OnProgress
 from acton.errors import ActonError
 from acton.readers.formats import find_motion
-from acton.readers.raw import Hints
+from acton.corpora.entries import Entry
+from acton.readers.precedence import ranked
+from acton.settings import Settings
 
 Names = dict[Path, re.Match[str]]
 
@@ -31,10 +33,11 @@ class Clips:
 
     name: str
     by_name: Mapping[str, Clip]
-    hints: Hints
+    defaults: Settings
+    """Hints for what its files don't state."""
 
     @classmethod
-    def of(cls, name: str, names: Names, split_of: Callable[[re.Match[str]], str], hints: Hints) -> Clips:
+    def of(cls, name: str, names: Names, split_of: Callable[[re.Match[str]], str], defaults: Settings) -> Clips:
         """`names` have the groups name, subject, camera and label. A clip for which `split_of` is empty is not used."""
         clips: dict[str, Clip] = {}
         for path, parts in names.items():
@@ -42,20 +45,26 @@ class Clips:
                 clip = Clip(path, parts["subject"], parts["camera"], parts["label"], split)
                 if (other := clips.setdefault(parts["name"], clip)) is not clip:
                     raise ActonError(f"{path}: {other.path} holds the same clip; give a folder that has one of them.")
-        return cls(name, dict(sorted(clips.items())), hints)
+        return cls(name, dict(sorted(clips.items())), defaults)
 
     @property
     def lacking(self) -> list[str]:
         """The sides of the split that have no clip."""
         return sorted({"train", "test"} - {clip.split for clip in self.by_name.values()})
 
-    def load(self, on_progress: OnProgress | None = None, on_error: OnError | None = None) -> Corpus:
-        files = {name: clip.path for name, clip in self.by_name.items()}
-        takes = []
-        for recording in read_all(files, self.hints, on_progress, on_error):
-            clip = self.by_name[recording.name]
-            takes.append(Take(recording, clip.subject, clip.camera, clip.label, clip.split))
-        return Corpus(self.name, tuple(takes))
+    def entries(self, hints: Settings) -> list[Entry]:
+        shared = ranked(shared=hints, defaults=self.defaults)
+        return [
+            Entry(
+                clip.path,
+                name,
+                shared,
+                {"subject": clip.subject, "group": clip.camera, "label": clip.label, "split": clip.split},
+                folder=self.name,
+                may_be_empty=True,
+            )
+            for name, clip in self.by_name.items()
+        ]
 
 
 def named_clips(folder: Path, pattern: re.Pattern[str], alone: bool) -> Names:

@@ -1,53 +1,32 @@
-"""A corpus folder: motion files, with an optional corpus.yaml, index.csv and segments.csv."""
+"""The labels of a corpus folder: its segments.csv, and the characters that its subfolders stand for."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from acton.corpora.corpus import Corpus, Interval, Take
-from acton.corpora.listing import SEGMENTS_CSV, Entry, Lister, absolute, and_more, is_recording
-from acton.corpora.reading import OnError, OnProgress, read_many
+from acton.corpora.characters import with_characters
+from acton.corpora.corpus import Corpus
+from acton.corpora.entries import Entry, absolute
+from acton.corpora.listing import SEGMENTS_CSV, descriptions_in
 from acton.corpora.sheets import composed, read_segments
-from acton.errors import ActonError
-from acton.motion.recording import Recording
-from acton.settings import Settings, require
 
 
-def load_folder(path: Path, hints: Settings, on_progress: OnProgress | None, on_error: OnError | None) -> Corpus:
-    """`path` may also be one recording, which is then the whole corpus, in no split."""
-    lister = Lister(hints)
-    single = is_recording(path)
-    entries = lister.file(path, alone=True) if single else lister.folder(path)
-    outcomes = read_many([entry.request for entry in entries], on_progress)
-    if errors := [outcome for outcome in outcomes if isinstance(outcome, ActonError)]:
-        if not on_error:
-            raise ActonError(f"{errors[0]}{and_more(errors)}")
-        for error in errors:
-            on_error(error)
-    read = [
-        (entry, outcome) for entry, outcome in zip(entries, outcomes, strict=True) if isinstance(outcome, Recording)
-    ]
-    require(read, f"{path}: no recording could be read.")
-    intervals: dict[str, tuple[Interval, ...]] = {}
-    if not single and (segments := lister.descriptions(path).get(SEGMENTS_CSV)):
-        intervals = read_segments(segments, _ways_of_calling(entries, path), {r.name: r.frames for _, r in read})
-    takes = [
-        Take(
-            recording,
-            **entry.facts | ({"split": ""} if single else {}),
-            intervals=intervals.get(entry.name, ()),
-            tempo=0.0,
-        )
-        for entry, recording in read
-    ]
-    return Corpus(entries[0].name if single else path.resolve().name, tuple(takes))
+def with_labels(folder: Path, entries: Sequence[Entry], corpus: Corpus) -> Corpus:
+    """`corpus` holds those of the folder's `entries` that could be read."""
+    takes = corpus.takes
+    if segments := descriptions_in(folder).get(SEGMENTS_CSV):
+        frames = {take.name: take.recording.frames for take in takes}
+        intervals = read_segments(segments, _ways_of_calling(entries, folder), frames)
+        takes = tuple(replace(take, intervals=intervals.get(take.name, ())) for take in takes)
+    return with_characters(Corpus(composed(folder.resolve().name), takes), folder)
 
 
 def _ways_of_calling(entries: Sequence[Entry], folder: Path) -> dict[str, str]:
     """A recording goes by its name, and by its file's where no other has the same."""
     ways = []
     for entry in entries:
-        place = absolute(entry.path)
+        place = absolute(entry.path or folder)
         relative = place.relative_to(absolute(folder)).as_posix() if place.is_relative_to(absolute(folder)) else ""
         ways += [(composed(way), entry.name) for way in {place.name, relative, relative.removesuffix(place.suffix)}]
     uses = Counter(way for way, _ in ways)

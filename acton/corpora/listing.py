@@ -1,165 +1,144 @@
 """Which recordings a folder or a list of files stands for, what they are called and how to read them."""
 
 import logging
-import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
-from acton.corpora.reading import Request
+from acton.corpora.entries import Entry, absolute, with_unique_names
 from acton.corpora.sheets import IndexRow, composed, read_index
 from acton.errors import ActonError, blaming
+from acton.notices import notify
 from acton.readers.formats import find_motion, is_frame_folder
-from acton.readers.raw import Hints
-from acton.settings import Settings, from_yaml, require, typed
+from acton.readers.precedence import RankedHints, checked, ranked
+from acton.settings import Settings, from_yaml, require
 
 DESCRIPTIONS = CORPUS_YAML, INDEX_CSV, SEGMENTS_CSV = "corpus.yaml", "index.csv", "segments.csv"
-OVERRULING = {"fps": "fps_overrides", "up": "single_file", "mapping": "single_file"}
-"""The flag of `Hints` that lets each hint win over what a file states."""
 
 log = logging.getLogger("acton")
-
-
-@dataclass(frozen=True)
-class Entry:
-    path: Path
-    name: str
-    hints: Hints
-    facts: dict[str, str] = field(default_factory=dict)
-    """The index's subject, group, label and split."""
-
-    @property
-    def request(self) -> Request:
-        return self.path, self.name, self.hints
 
 
 def is_recording(path: Path) -> bool:
     return path.is_file() or is_frame_folder(path)
 
 
-def absolute(path: Path) -> Path:
-    """Without following links, so that a linked file belongs to the folder that it was put in."""
-    return Path(os.path.normpath(path.absolute()))
+def descriptions_in(folder: Path) -> dict[str, Path]:
+    """Those of DESCRIPTIONS that it has, in any letter case."""
+    found = {path.name.lower().replace(".yml", ".yaml"): path for path in sorted(folder.glob("[cCiIsS]*.[cCyY]*"))}
+    return {name: found[name] for name in DESCRIPTIONS if name in found}
 
 
 class Lister:
-    """Reads each folder's descriptions once. An index row wins over the caller's `hints`, and they over corpus.yaml."""
+    """Reads each folder's descriptions once. Its hints have been `checked`."""
 
-    def __init__(self, hints: Settings) -> None:
-        self.asked = {key.lower(): value for key, value in hints.items() if value is not None}
-        typed(Hints, self.asked)
-        self._descriptions: dict[Path, dict[str, Path]] = {}
-        self._defaults: dict[Path, Settings] = {}
+    def __init__(self, hints: Settings, fallback: Settings) -> None:
+        self._given, self._fallback = hints, fallback
+        self._descriptions, self._absolute = cache(descriptions_in), cache(absolute)
+        self._yaml, self._text = cache(_read_defaults), cache(_text_of)
         self._rows: dict[Path, dict[Path, list[IndexRow]]] = {}
-        self._index_text: dict[Path, str] = {}
-        self._typed: dict[str, Hints] = {}
+        self._indexes, self._described_by = cache(self._indexes_above), cache(self._nearest_yaml)
+        self._ranked: dict[tuple[Path | None, str, bool], RankedHints] = {}
 
     def folder(self, folder: Path) -> list[Entry]:
         """What its index lists, or without one every recording under it."""
-        if index := self.descriptions(folder).get(INDEX_CSV):
-            defaults = self._nearest_defaults(absolute(index))
+        top = absolute(folder)
+        if index := self._descriptions(folder).get(INDEX_CSV):
+            described = self._described_by(top, top)
             entries = [
-                Entry(path, row.name, self._hints(defaults, self.asked, row.hints), row.facts)
+                Entry(path, row.name, self._hints(described, row, named=False), row.facts, top)
                 for path, row in _located_rows(index)
             ]
-            listed = {absolute(entry.path) for entry in entries}
+            listed = {absolute(entry.path) for entry in entries if entry.path}
             if others := [path for path in find_motion(folder) if absolute(path) not in listed]:
                 log.warning(f"{index} does not list {others[0]}{and_more(others)}; only what it lists is used.")
             return entries
         entries = []
         for path in find_motion(folder):
             # An index further up or down says how to read a file; its splits and labels are another corpus's.
-            defaults, rows = self._known_about(absolute(path))
-            entries += [Entry(path, row.name, self._hints(defaults, self.asked, row.hints)) for row in rows]
+            described, rows = self._known_about(path, top)
+            entries += [Entry(path, row.name, self._hints(described, row, named=False), {}, top) for row in rows]
         require(entries, f"{folder}: no motion files found.")
         return with_unique_names(entries, folder)
 
-    def file(self, path: Path, alone: bool) -> list[Entry]:
-        """As its corpus folder has it: an entry per index row. The caller's hints win here.
+    def file(self, path: Path) -> list[Entry]:
+        """As its corpus folder has it: an entry per index row."""
+        path_in_folder = absolute(path)
+        described, rows = self._known_about(path_in_folder, path_in_folder.parent)
+        person = (self._fallback | self._given).get("person")
+        if person is not None and any("person" in row.hints for row in rows):
+            theirs = [row for row in rows if row.hints.get("person") == person]
+            rows = theirs or [IndexRow(stem(path_in_folder), "", {}, rows[0].hints | {"person": person})]
+        return [
+            Entry(path, row.name, self._hints(described, row, named=True), row.facts, path_in_folder.parent)
+            for row in rows
+        ]
 
-        They were typed for this very file if it is `alone`, and then replace what the file states.
-        """
-        overruling = {flag: True for key, flag in OVERRULING.items() if alone and key in self.asked}
-        asked = overruling | self.asked
-        defaults, rows = self._known_about(absolute(path))
-        if "person" in asked and any("person" in row.hints for row in rows):
-            theirs = [row for row in rows if row.hints.get("person") == asked["person"]]
-            rows = theirs or [IndexRow(_stem(path), "", {}, rows[0].hints)]
-        return [Entry(path, row.name, self._hints(defaults, row.hints, asked), row.facts) for row in rows]
+    def _known_about(self, path: Path, top: Path) -> tuple[Path | None, list[IndexRow]]:
+        """Its corpus.yaml, and its index rows or a plain one. `top` is the folder that it was found by."""
+        folder, name = self._absolute(path.parent), stem(path)
+        for index in self._indexes(folder):
+            # Somebody else's index.csv, which merely lies above the file, must not stop it from being read.
+            if index not in self._rows and name in self._text(index):
+                self._rows[index] = _rows_by_file(index)
+            if rows := self._rows.get(index, {}).get(folder / path.name):
+                return self._described_by(index.parent, index.parent), rows
+        return self._described_by(folder, top), [IndexRow(name, "", {}, {})]
 
-    def descriptions(self, folder: Path) -> dict[str, Path]:
-        """Those of DESCRIPTIONS that it has, in any letter case."""
-        if folder not in self._descriptions:
-            paths = sorted(folder.glob("[cCiIsS]*.*"))
-            found = {path.name.lower().replace(".yml", ".yaml"): path for path in paths}
-            self._descriptions[folder] = {name: found[name] for name in DESCRIPTIONS if name in found}
-        return self._descriptions[folder]
-
-    def _known_about(self, place: Path) -> tuple[Settings, list[IndexRow]]:
-        """Its corpus.yaml, and its index rows or a plain one."""
-        for folder in place.parents:
-            if (index := self.descriptions(folder).get(INDEX_CSV)) and self._may_list(index, place):
-                if index not in self._rows:
-                    self._rows[index] = defaultdict(list)
-                    for path, row in _located_rows(index):
-                        self._rows[index][absolute(path)].append(row)
-                if rows := self._rows[index].get(place):
-                    return self._nearest_defaults(index), rows
-            if CORPUS_YAML in self.descriptions(folder):
+    def _indexes_above(self, folder: Path) -> list[Path]:
+        indexes = []
+        for above in (folder, *folder.parents):
+            indexes += filter(None, [self._descriptions(above).get(INDEX_CSV)])
+            if CORPUS_YAML in self._descriptions(above):
                 break
-        return self._nearest_defaults(place), [IndexRow(_stem(place), "", {}, {})]
+        return indexes
 
-    def _may_list(self, index: Path, place: Path) -> bool:
-        """Somebody else's index.csv, which merely lies above the file, must not stop it from being read."""
-        if index in self._rows or CORPUS_YAML in self.descriptions(index.parent):
-            return True
-        if index not in self._index_text:
-            with blaming(index):
-                self._index_text[index] = composed(index.read_text("utf-8-sig", "replace"))
-        return _stem(place) in self._index_text[index]
+    def _nearest_yaml(self, folder: Path, top: Path) -> Path | None:
+        """Between `folder` and `top`, or just above `top`: a corpus often keeps its files in a folder of their own."""
+        for above in (folder, *folder.parents):
+            if described := self._descriptions(above).get(CORPUS_YAML):
+                if above.is_relative_to(top):
+                    return described
+                if above == top.parent:
+                    notify(str(top), f"read as {described} says, from the folder above")
+                    return described
+                notify(str(top), f"{described} lies too far above to apply; list the files in an index.csv beside it")
+                break
+        return None
 
-    def _nearest_defaults(self, place: Path) -> Settings:
-        for folder in place.parents:
-            if described := self.descriptions(folder).get(CORPUS_YAML):
-                if described not in self._defaults:
-                    settings = {str(key).lower(): value for key, value in from_yaml(described).items()}
-                    with blaming(described):
-                        typed(Hints, settings)
-                    self._defaults[described] = settings
-                return self._defaults[described]
-        return {}
-
-    def _hints(self, *layers: Settings) -> Hints:
-        settings: Settings = {}
-        for layer in layers:
-            if layer.keys() & {"layout", "joints"}:  # another skeleton replaces the whole of the last
-                settings = {key: value for key, value in settings.items() if key not in ("layout", "joints", "parents")}
-            settings |= layer
-        if (key := repr(settings)) not in self._typed:
-            self._typed[key] = typed(Hints, settings)
-        return self._typed[key]
-
-
-def with_unique_names(entries: Sequence[Entry], root: Path | None = None) -> list[Entry]:
-    """Recordings that share a name get their path from `root`, then their suffix, and at last a number."""
-    places = [absolute(entry.path) for entry in entries]
-    top = absolute(root) if root else Path(os.path.commonpath([place.parent for place in places] or [Path()]))
-    paths = [composed(place.relative_to(top).as_posix()) for place in places]
-    stems = [path.removesuffix(entry.path.suffix) for path, entry in zip(paths, entries, strict=True)]
-    names = [entry.name for entry in entries]
-    for longer in (stems, paths, [f"{path}#{number}" for number, path in enumerate(paths, 1)]):
-        uses = Counter(names)
-        names = [name if uses[name] == 1 else other for name, other in zip(names, longer, strict=True)]
-    return [replace(entry, name=name) for entry, name in zip(entries, names, strict=True)]
+    def _hints(self, described: Path | None, row: IndexRow, named: bool) -> RankedHints:
+        if (key := (described, repr(row.hints), named)) not in self._ranked:
+            own, shared = (self._given, self._fallback) if named else ({}, self._fallback | self._given)
+            defaults = self._yaml(described) if described else {}
+            self._ranked[key] = ranked(own=own, row=row.hints, shared=shared, defaults=defaults)
+        return self._ranked[key]
 
 
 def and_more(items: Sequence[object]) -> str:
     return f" (and {len(items) - 1} more)" if len(items) > 1 else ""
 
 
-def _stem(path: Path) -> str:
+def stem(path: Path) -> str:
     return composed(path.name if path.is_dir() else path.stem)
+
+
+def _read_defaults(described: Path) -> Settings:
+    settings = from_yaml(described)
+    with blaming(described):
+        return checked(settings)
+
+
+def _text_of(index: Path) -> str:
+    with blaming(index):
+        return composed(index.read_text("utf-8-sig", "replace"))
+
+
+def _rows_by_file(index: Path) -> dict[Path, list[IndexRow]]:
+    rows = defaultdict(list)
+    for path, row in _located_rows(index):
+        rows[absolute(path)].append(row)
+    return rows
 
 
 def _located_rows(index: Path) -> list[tuple[Path, IndexRow]]:
@@ -169,7 +148,7 @@ def _located_rows(index: Path) -> list[tuple[Path, IndexRow]]:
     if not all(row.file for row in rows.values()):
         for path in find_motion(folder):
             relative = composed(path.relative_to(folder).as_posix())
-            for called in {_stem(path), composed(path.name), relative, relative.removesuffix(path.suffix)}:
+            for called in {stem(path), composed(path.name), relative, relative.removesuffix(path.suffix)}:
                 by_name[called].append(path)
     paths = {}
     for line, row in rows.items():
@@ -177,7 +156,7 @@ def _located_rows(index: Path) -> list[tuple[Path, IndexRow]]:
         count = len(matches) or "none"
         require(len(matches) == 1, f"{index}: line {line} gives no file, and {count} are named {row.name!r}.")
         paths[line] = matches[0]
-    names = {line: row.name or _stem(paths[line]) for line, row in rows.items()}
+    names = {line: row.name or stem(paths[line]) for line, row in rows.items()}
     uses = Counter(names.values())
     first_named: dict[str, int] = {}
     first_read: dict[tuple[Path, object], int] = {}

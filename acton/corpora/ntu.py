@@ -8,7 +8,6 @@ from acton.corpora.clips import Clips, named_clips
 from acton.corpora.splits import CROSS_SUBJECT, CROSS_VIEW, choose_split
 from acton.errors import blaming
 from acton.readers.delimited import open_text
-from acton.readers.raw import Hints
 from acton.settings import require
 
 NAME = re.compile(r"(?P<name>(?P<setup>S\d{3})(?P<camera>C\d{3})(?P<subject>P\d{3})R\d{3}(?P<label>A\d{3}))")
@@ -56,7 +55,7 @@ def find_ntu(folder: Path, split: str = "") -> Clips | None:
         f"ntu{classes}-{split}",
         kept,
         lambda parts: "train" if int(parts[deciding][1:]) in training else "test",
-        Hints(),
+        {},
     )
 
 

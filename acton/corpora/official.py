@@ -13,7 +13,9 @@ from acton.errors import ActonError, blaming
 from acton.motion.recording import Recording
 from acton.readers.detections import expecting, read_json
 from acton.readers.formats import find_motion
-from acton.readers.raw import Hints
+from acton.corpora.entries import Entry
+from acton.corpora.inputs import Inputs
+from acton.readers.precedence import RankedHints
 from acton.readers.tracking import NOBODY
 
 SPLITS = {"training": "train", "testing": "test"}
@@ -29,23 +31,11 @@ class Annotation:
     subject: str = ""
 
 
-def read_all(
-    files: Mapping[str, Path], hints: Hints, on_progress: OnProgress | None, on_error: OnError | None = None
-) -> list[Recording]:
-    """Scores on part of a benchmark would mislead, so a file that can't be read stops it, unless `on_error` is told."""
-    outcomes = read_many([(path, name, hints) for name, path in files.items()], on_progress)
-    failures = [outcome for outcome in outcomes if isinstance(outcome, ActonError)]
-    unpeopled = [error for error in failures if str(error).endswith(NOBODY)]
-    errors = [error for error in failures if not str(error).endswith(NOBODY)]
-    if failures and (len(failures) == len(outcomes) or (errors and not on_error)):
-        fatal = errors or failures
-        raise ActonError(f"{fatal[0]} ({len(fatal) - 1} more can't be read.)" if fatal[1:] else str(fatal[0]))
-    if unpeopled:
-        log.warning(f"left out {len(unpeopled):,} recordings that show nobody, such as {unpeopled[0]}")
-    if on_error:
-        for error in errors:
-            on_error(error)
-    return [outcome for outcome in outcomes if isinstance(outcome, Recording)]
+def read_all(files: Mapping[str, Path], hints: RankedHints, on_progress: OnProgress | None) -> list[Recording]:
+    """Scores on part of a benchmark would mislead, so a file that can't be read stops it."""
+    entries = [Entry(path, name, hints, may_be_empty=True) for name, path in files.items()]
+    title = str(next(iter(files.values())).parent)
+    return [take.recording for take in Inputs(entries, title=title).corpus(on_progress)]
 
 
 def files_by_id(source: Path, ids: Collection[str]) -> dict[str, Path]:

@@ -10,7 +10,8 @@ from acton.corpora.reading import OnProgress
 from acton.corpora.splits import choose_split_file
 from acton.errors import ActonError, blaming
 from acton.readers.delimited import open_text
-from acton.readers.raw import Hints
+from acton.readers.precedence import ranked
+from acton.settings import Settings
 
 SKELETONS, LABELS = Path("Data", "PKU_Skeleton_Renew"), Path("Label", "Train_Label_PKU_final")
 SPLIT_FILE = re.compile(r"cross-(subject|view)\.txt")
@@ -24,7 +25,7 @@ def find_pku_mmd(path: Path, split: str = "") -> Path | None:
     return choose_split_file(path, "PKU-MMD", splits, lambda file: file.stem, split)
 
 
-def load_pku_mmd(split_file: Path, on_progress: OnProgress | None = None) -> Corpus:
+def load_pku_mmd(split_file: Path, hints: Settings, on_progress: OnProgress | None = None) -> Corpus:
     """Labels are the class numbers, and the group is the view. The dataset names no performers."""
     root, splits = _root(split_file), read_split(split_file)
     files = {name: path for name in sorted(splits) if (path := root / SKELETONS / f"{name}.txt").exists()}
@@ -33,7 +34,7 @@ def load_pku_mmd(split_file: Path, on_progress: OnProgress | None = None) -> Cor
     cleaner = LabelCleaner()
     takes = tuple(
         Take(r, group=r.name[-1], split=splits[r.name], intervals=cleaner.intervals(spans[r.name], r.frames))
-        for r in read_all(files, Hints(), on_progress)
+        for r in read_all(files, ranked(shared=hints), on_progress)
     )
     cleaner.report(root / LABELS)
     return Corpus(f"pku-mmd-{split_file.stem}", takes)

@@ -4,14 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 
+import numpy as np
+
 from acton.corpora.parse_cache import Slot
 from acton.errors import ActonError
 from acton.motion.recording import Recording
 from acton.readers.loading import read_recording
-from acton.readers.raw import Hints
+from acton.readers.lookalikes import Lookalikes
+from acton.readers.precedence import RankedHints
 
-Request = tuple[Path, str, Hints]
-"""The file, the name to give its recording, and how to read it."""
+Request = tuple[Path | np.ndarray, str, RankedHints]
+"""The file or array, the name to give its recording, and how to read it."""
 Outcome = Recording | ActonError
 OnProgress = Callable[[int, int], None]
 OnError = Callable[[ActonError], None]
@@ -25,26 +28,16 @@ BATCH_BYTES = 2**29
 MOST_WORKERS = 8
 
 
-def read_many(requests: Sequence[Request], on_progress: OnProgress | None = None) -> list[Outcome]:
-    """In order. A file that can't be read gives its error in its place."""
-    outcomes = []
-    for outcome in read_each(requests):
-        outcomes.append(outcome)
-        if on_progress:
-            on_progress(len(outcomes), len(requests))
-    return outcomes
-
-
 def read_each(requests: Sequence[Request]) -> Iterator[Outcome]:
-    """As `read_many`, holding only a few recordings at a time."""
-    slots = [Slot.of(path, hints) for path, _, hints in requests]
+    """In order, each by itself, holding only a few at a time. A file that can't be read gives its error in its place."""
+    slots = [Slot.of(source, hints) if isinstance(source, Path) else None for source, _, hints in requests]
     stale = [not (slot and slot.is_current()) for slot in slots]
     parsed = _parse_all([(request, slot) for request, slot, due in zip(requests, slots, stale, strict=True) if due])
     for request, slot, due in zip(requests, slots, stale, strict=True):
         outcome = next(parsed) if due else None
-        if outcome is None and slot:
-            outcome = slot.fetch(*request[:2])
-        yield outcome or _read(request)  # the cache may be emptied at any time
+        if outcome is None and slot and isinstance(request[0], Path):
+            outcome = slot.fetch(request[0], request[1])
+        yield outcome or read_one(request)  # the cache may be emptied at any time
     next(parsed, None)  # lets the workers go
 
 
@@ -74,8 +67,8 @@ def _batches(costs: Sequence[int]) -> Iterator[slice]:
             start, total = end, 0
 
 
-def _cost(path: Path) -> int:
-    if path.suffix.lower() == ".npy":
+def _cost(path: Path | np.ndarray) -> int:
+    if not isinstance(path, Path) or path.suffix.lower() == ".npy":
         return 0
     try:
         return OVERHEAD_BYTES + sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
@@ -85,14 +78,14 @@ def _cost(path: Path) -> int:
 
 def _parse(request: Request, slot: Slot | None) -> Outcome | None:
     """None once the recording is in its slot."""
-    outcome = _read(request)
+    outcome = read_one(request)
     return None if isinstance(outcome, Recording) and slot and slot.store(outcome) else outcome
 
 
-def _read(request: Request) -> Outcome:
+def read_one(request: Request, lookalikes: Lookalikes | None = None) -> Outcome:
     try:
-        return read_recording(*request)
+        return read_recording(*request, lookalikes)
     except ActonError as error:
         return ActonError(str(error))  # without the traceback, which holds on to the file's contents
     except MemoryError:
-        return ActonError(f"{request[0]}: there is not enough memory to read it.")
+        return ActonError(f"{request[0] if isinstance(request[0], Path) else request[1]}: there is not enough memory to read it.")

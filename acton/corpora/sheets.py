@@ -30,6 +30,7 @@ SPLITS = {
     "validation": "validation", "val": "validation", "valid": "validation", "dev": "validation",
     "unused": "unused", "exclude": "unused", "excluded": "unused", "ignore": "unused", "skip": "unused",
 }  # fmt: skip
+NOT_UTF8 = re.compile(r"[\udc80-\udcff]")
 FRACTION_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 log = logging.getLogger("acton")
@@ -95,8 +96,11 @@ def read_segments(path: Path, names: Mapping[str, str], frames: Mapping[str, int
 
 
 def composed(text: str) -> str:
-    """macOS spells an accented letter in a file's name as two characters, and keyboards as one."""
-    return unicodedata.normalize("NFC", text)
+    """macOS spells an accented letter in a file's name as two characters, and keyboards as one.
+
+    A byte of a file's name that is not UTF-8 is spelt as in a URL, since no table could hold it.
+    """
+    return unicodedata.normalize("NFC", NOT_UTF8.sub(lambda byte: f"%{ord(byte[0]) - 0xDC00:02X}", text))
 
 
 def _headings(columns: Sequence[str]) -> set[str]:
@@ -143,10 +147,8 @@ def _split(cell: str, line: int) -> str:
 
 def _hints(table: Table, cells: Mapping[str, str], line: int) -> Settings:
     hints: Settings = {key: cells[key].lower() for key in ("units", "up", "layout") if not _is_blank(cells[key])}
-    if "up" in hints:
-        hints["single_file"] = True
     if not _is_blank(cells["fps"]):
-        hints |= {"fps": table.number(cells["fps"], line, "fps"), "fps_overrides": True}
+        hints["fps"] = table.number(cells["fps"], line, "fps")
         require(0 < hints["fps"] <= 10_000, f"line {line}: fps is {cells['fps']}, which is not a frame rate.")
     if not _is_blank(cells["person"]):
         hints["person"] = _whole_number(table, cells["person"], line, "person")

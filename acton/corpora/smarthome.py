@@ -7,7 +7,6 @@ from pathlib import Path
 
 from acton.corpora.clips import Clips, named_clips
 from acton.corpora.splits import CROSS_SUBJECT, choose_split
-from acton.readers.raw import Hints
 
 FILE = re.compile(r"(?P<name>(?P<label>[A-Za-z.]+)_(?P<subject>p\d\d)_r\d+_v\d+_(?P<camera>c\d\d))(_\w+)?\.(?i:json)")
 FPS = 20.0
@@ -30,7 +29,7 @@ def find_smarthome(folder: Path, split: str = "") -> Clips | None:
         "cross-view-2": partial(_by_camera, {1, 3, 4, 6, 7}),
     }
     split_of = choose_split(folder, "copy of Toyota Smarthome", choices, split)
-    return Clips.of(f"smarthome-{split or CROSS_SUBJECT}", names, split_of, Hints(fps=FPS))
+    return Clips.of(f"smarthome-{split or CROSS_SUBJECT}", names, split_of, {"fps": FPS})
 
 
 def _by_subject(parts: re.Match[str]) -> str:

@@ -8,7 +8,8 @@ from acton.corpora.labels import LabelCleaner
 from acton.corpora.official import files_by_id, find_named, read_all, read_annotations
 from acton.corpora.reading import OnProgress
 from acton.corpora.splits import CROSS_SUBJECT, CROSS_VIEW, choose_split_file
-from acton.readers.raw import Hints
+from acton.readers.precedence import ranked
+from acton.settings import Settings
 
 ANNOTATIONS = re.compile(r"smarthome_(CS|CV)_\d+\.json", re.IGNORECASE)
 VIDEO = re.compile(r"(?P<subject>P\d+)T\d+(?P<camera>C\d+)")
@@ -21,12 +22,12 @@ def find_tsu(path: Path, split: str = "") -> Path | None:
     return choose_split_file(path, "TSU", find_named(path, ANNOTATIONS), _split_name, split)
 
 
-def load_tsu(annotations: Path, on_progress: OnProgress | None = None) -> Corpus:
+def load_tsu(annotations: Path, hints: Settings, on_progress: OnProgress | None = None) -> Corpus:
     """Labels are the class numbers, and the group is the camera."""
     videos = read_annotations(annotations, "{}")
     files = files_by_id(annotations, videos)
     cleaner, takes = LabelCleaner(), []
-    for recording in read_all(files, Hints(fps=FPS), on_progress):
+    for recording in read_all(files, ranked(shared=hints, defaults={"fps": FPS}), on_progress):
         video, name = videos[recording.name], VIDEO.fullmatch(recording.name)
         subject, camera = name.groups() if name else ("", "")
         intervals = cleaner.intervals(video.spans, recording.frames)

@@ -16,7 +16,7 @@ from acton.motion.recording import Source
 from acton.motion.skeleton import Skeleton
 from acton.readers.arrays import from_array
 from acton.readers.conversion import convert
-from acton.readers.raw import Hints
+from acton.readers.precedence import RankedHints
 
 CALIBRATION_SECONDS = 2.0
 OPENING_SECONDS = 0.5
@@ -37,9 +37,9 @@ class Calibration:
     genuine_zeros: list[int]
 
     @classmethod
-    def of(cls, frames: np.ndarray, hints: Hints, body: Body, least_tracked: int = 1) -> Calibration:
+    def of(cls, frames: np.ndarray, hints: RankedHints, body: Body, least_tracked: int = 1) -> Calibration:
         raw = from_array(frames)
-        recording = convert(raw, "the body", "", hints)
+        recording = convert(raw, "the body", "", hints, keep_dims=True)
         body.check(recording)
         poses = body.own_joints(recording.positions[0], recording.skeleton)
         if body.tracked(body.repaired(poses, recording.fps).poses if body.repair else poses).sum() < least_tracked:
@@ -63,7 +63,7 @@ class Calibration:
 class Intake:
     """Works in float64, so that a body many kilometres from the origin keeps its shape."""
 
-    def __init__(self, body: Body, hints: Hints, fps: float, calibration: Calibration | None) -> None:
+    def __init__(self, body: Body, hints: RankedHints, fps: float, calibration: Calibration | None) -> None:
         self.body, self.hints, self.fps, self.calibration = body, hints, fps, calibration
         self.opening_frames = max(math.ceil((OPENING_SECONDS if calibration else CALIBRATION_SECONDS) * fps), 8)
         """So many are held back at the start."""

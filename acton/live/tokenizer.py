@@ -20,8 +20,8 @@ from acton.motion.layouts import known_order
 from acton.motion.parts import WHOLE_BODY
 from acton.motion.recording import Source
 from acton.motion.runs import run_bounds
-from acton.readers.conversion import RATES
-from acton.readers.raw import Hints, check_size
+from acton.readers.precedence import RATES, RankedHints, checked, ranked
+from acton.readers.raw import check_size
 from acton.settings import require, typed
 from acton.tokenizer import Tokenizer
 
@@ -209,9 +209,9 @@ class LiveTokenizer:
         return [ended] if ended else []
 
 
-def _checked_hints(hints: dict[str, Any]) -> Hints:
+def _checked_hints(hints: dict[str, Any]) -> RankedHints:
     """What can be checked before any frame comes."""
-    given = typed(Hints, {"fps_overrides": True, "single_file": True} | hints)
+    given = ranked(own=checked(hints))
     require(
         given.fps is not None and RATES[0] <= given.fps <= RATES[1],
         f"a live tokenizer needs the stream's frame rate as fps=, from {RATES[0]} to {RATES[1]:,}.",

@@ -1,4 +1,4 @@
-"""Units, up axis and handedness, read from the body itself."""
+"""Units and handedness, read from the body itself."""
 
 import numpy as np
 
@@ -17,8 +17,6 @@ SPELT_OUT = {"pixel": "px", "pixels": "px", "inch": "in", "inches": "in", "foot"
     for ending in ("metre", "metres", "meter", "meters")
 }
 ADULT_SIZES, POSSIBLE_SIZES = (0.7, 1.35), (0.2, 2.4)
-FLOOR_METRES = 0.12
-"""How much the lowest core joint rises and falls while the body stays on the floor."""
 CLEAR_TWIST = 0.08
 
 TO_Y_UP = {
@@ -44,7 +42,7 @@ def known_axis(text: str) -> str:
     return axis
 
 
-def find_units(stated: str | None, scale: float | None) -> tuple[str, float]:
+def find_units(stated: str | None, scale: float | None, adult_shaped: bool = True) -> tuple[str, float]:
     """Their name and their length in metres. `scale` is the units per metre if the body is a typical adult's."""
     if scale is None:
         return stated or "unknown", METRES.get(stated or "", 1.0)
@@ -52,57 +50,19 @@ def find_units(stated: str | None, scale: float | None) -> tuple[str, float]:
         return stated, METRES[stated]
     if stated in BY_BODY:
         return stated, 1 / scale
-    usual = (units for units in ("m", "cm", "mm", "in") if ADULT_SIZES[0] < scale * METRES[units] < ADULT_SIZES[1])
+    # A child or a cartoon in centimetres has the size of an adult in inches.
+    choices = ("m", "cm", "mm", "in") if adult_shaped else ("m", "cm", "mm")
+    usual = (units for units in choices if ADULT_SIZES[0] < scale * METRES[units] < ADULT_SIZES[1])
     units = next(usual, "body")
     return units, METRES.get(units, 1 / scale)
 
 
-def up_scores(poses: np.ndarray, skeleton: Skeleton) -> dict[str, float]:
-    """For each signed axis, best first, the evidence that it points up, given poses in metres.
-
-    Up to 1 for a body that stands along it, and 1 for a floor across it: a level that the lowest joint keeps to,
-    which holds in floor work too. Only a body stretched out on the level zero, worth 1 more, tells lying from standing.
-    """
-    core = core_poses(poses, skeleton)
-    hips, shoulders = ((core[f"left_{part}"] + core[f"right_{part}"]) / 2 for part in ("hip", "shoulder"))
-    legs = [hips - core[f"{side}_ankle"] for side in SIDES]
-    upright = _mean(_unit(np.concatenate([shoulders - hips] * 2 + legs)))
-    if not upright.any():
-        upright = _mean(_unit(core["head"] - shoulders))
-    points = np.stack(list(core.values()))
-    seen = np.isfinite(points[..., 0]).any(0)
-    scores = {}
-    for name, (axes, signs) in TO_Y_UP.items():
-        axis, sign = axes[1], signs[1]
-        if axis >= poses.shape[-1]:
-            continue
-        scores[name] = sign * float(upright[axis])
-        # A camera's perspective leaves no level floor in 2D.
-        if poses.shape[-1] == 3 and seen.any():
-            lowest = np.fmin.reduce(sign * points[..., axis])[seen]
-            floor = np.quantile(lowest, 0.25)
-            steady = float(np.exp(-(((lowest - floor) / FLOOR_METRES) ** 2)).mean())
-            lying = -0.02 < floor < FLOOR_METRES and sign * _mean(hips)[axis] > 0.08 and steady > 0.98
-            scores[name] += steady + bool(lying and _rests_on_both_ends(core, axis, sign))
-    return dict(sorted(scores.items(), key=lambda item: -item[1]))
-
-
-def _rests_on_both_ends(core: dict[str, np.ndarray], axis: int, sign: int) -> bool:
-    """Nearly always, and on both sides: on the wrist or shoulder, and on the knee or ankle."""
-    touching = [
-        np.fmin.reduce([sign * core[f"{side}_{part}"][:, axis] for part in parts]) < 1.3 * FLOOR_METRES
-        for side in SIDES
-        for parts in (("wrist", "shoulder"), ("knee", "ankle"))
-    ]
-    return bool(np.all(touching, 0).mean() > 0.9)
-
-
-def is_mirrored(poses: np.ndarray, skeleton: Skeleton) -> bool:
-    """Whether knees bend, and toes and nose point, the wrong way for right-handed axes."""
+def twist(poses: np.ndarray, skeleton: Skeleton) -> float:
+    """From -1 to 1: how far knees bend, and toes and nose point, the right way for right-handed axes."""
     if poses.shape[-1] == 2:
-        return False
+        return 0.0
     core, index = core_poses(poses, skeleton), index_of(skeleton.joints)
-    across = _unit(core["left_hip"] - core["right_hip"])
+    across = unit_or_nan(core["left_hip"] - core["right_hip"])
     twists = []
     for side in SIDES:
         hip, knee, ankle = (core[f"{side}_{part}"] for part in ("hip", "knee", "ankle"))
@@ -112,9 +72,9 @@ def is_mirrored(poses: np.ndarray, skeleton: Skeleton) -> bool:
     if all(term in index for term in [("", "nose"), ("left", "ear"), ("right", "ear")]):
         nose, left, right = (poses[:, index[term]] for term in [("", "nose"), ("left", "ear"), ("right", "ear")])
         neck = (core["left_shoulder"] + core["right_shoulder"]) / 2
-        twists.append((_unit(left - right), nose - (left + right) / 2, neck - (left + right) / 2))
-    volumes = [(axis * np.cross(_unit(first), _unit(second))).sum(-1) for axis, first, second in twists]
-    return bool(_mean(np.concatenate(volumes)[:, None])[0] < -CLEAR_TWIST)
+        twists.append((unit_or_nan(left - right), nose - (left + right) / 2, neck - (left + right) / 2))
+    volumes = [(axis * np.cross(unit_or_nan(first), unit_or_nan(second))).sum(-1) for axis, first, second in twists]
+    return float(finite_mean(np.concatenate(volumes)[:, None])[0])
 
 
 def standing(positions: np.ndarray, up: str, metres: float, mirrored: bool) -> np.ndarray:
@@ -128,12 +88,12 @@ def standing(positions: np.ndarray, up: str, metres: float, mirrored: bool) -> n
     return turned
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
+def unit_or_nan(vectors: np.ndarray) -> np.ndarray:
     lengths = np.sqrt(squared_length(vectors))[..., None]
     return vectors / np.where(lengths > 1e-9, lengths, np.nan)
 
 
-def _mean(rows: np.ndarray) -> np.ndarray:
+def finite_mean(rows: np.ndarray) -> np.ndarray:
     """Of the finite rows; zeros if there are none."""
     finite = rows[np.isfinite(rows).all(1)]
     return finite.sum(0) / max(len(finite), 1)

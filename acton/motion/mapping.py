@@ -13,8 +13,9 @@ from acton.motion.proportions import adult_scale, length, misfit
 from acton.motion.skeleton import CORE_JOINTS, Skeleton
 
 LIMB_PARTS = (("shoulder", "elbow", "wrist"), ("hip", "knee", "ankle"))
-USUAL_RATIO, POSSIBLE_RATIO = 1.7, 3.0
-"""Of a limb's longer half to its shorter."""
+USUAL_RATIO, POSSIBLE_RATIO, ABSURD_RATIO = 1.7, 3.0, 10.0
+"""Of a limb's longer half to its shorter. Not even a cartoon has the last: two of its joints are at one place."""
+MIXED, OF_MARKERS = "mixed", ("plug_in_gait", "landmarks", "markers")
 WORST_MISFIT = {2: 0.35, 3: 0.25}
 CLEARLY_BETTER = 1.4
 LOWEST_HEAD_METRES = 0.09
@@ -25,13 +26,18 @@ Point = tuple[int, ...]
 
 
 def skeleton_by_names(joints: Sequence[str], parents: Sequence[int] | None, poses: np.ndarray) -> tuple[Skeleton, str]:
-    """The first naming under which the limbs are whole and in proportion, or else the one that comes closest."""
+    """The first known naming that gives a whole body, whatever its proportions; or else the one that comes closest."""
     bare = Skeleton(tuple(joints), tuple(parents or [-1] * len(joints)), ())
     coverage = np.isfinite(poses[..., 0]).mean(0)
     tried: list[tuple[int, float, int, Skeleton, str]] = []
     for name, naming in NAMINGS.items():
-        skeleton, ratio = _under_naming(bare, naming, poses, coverage)
-        tried.append((len(skeleton.lacking), max(ratio, USUAL_RATIO), len(tried), skeleton, name))
+        # Markers that lie halfway along a limb have the names of a rig's bones, so only geometry tells the two apart.
+        if any(not lacking for lacking, *_ in tried) and (parents or name not in OF_MARKERS):
+            continue
+        skeleton, ratio = _under_naming(bare, naming, poses, coverage, USUAL_RATIO if name == MIXED else ABSURD_RATIO)
+        # Of a partial body too, a mixture has to find more joints than a known naming does.
+        misshapen = np.inf if name == MIXED else max(ratio, USUAL_RATIO)
+        tried.append((len(skeleton.lacking), misshapen, len(tried), skeleton, name))
         if not skeleton.lacking and ratio <= USUAL_RATIO:
             break
     lacking, _, _, skeleton, name = min(tried)
@@ -39,16 +45,14 @@ def skeleton_by_names(joints: Sequence[str], parents: Sequence[int] | None, pose
     return skeleton, next(same, name if lacking < len(CORE_JOINTS) else "unknown")
 
 
-def check_limbs(skeleton: Skeleton, poses: np.ndarray) -> None:
-    """For joints that were picked by a guess at what their names mean."""
+def misshapen_limb(skeleton: Skeleton, poses: np.ndarray) -> str | None:
+    """In words, the first limb that no person has."""
     for side, parts in product(SIDES, LIMB_PARTS):
         limb = [skeleton.core[CORE_JOINTS.index(f"{side}_{part}")] for part in parts]
         if poses.shape[-1] == 3 and (ratio := _ratio(limb, poses)) > POSSIBLE_RATIO:
             names = ", ".join("+".join(skeleton.joints[joint] for joint in point) for point in limb)
-            raise ActonError(
-                f"{names} are not shaped like a {side} {', '.join(parts)} (one bone is {ratio:.1f} times the other);"
-                " say which joints are with mapping."
-            )
+            return f"{names} are not shaped like a {side} {', '.join(parts)} (one bone is {ratio:.1f} times the other)"
+    return None
 
 
 def skeleton_by_order(layout: str, poses: np.ndarray) -> Skeleton:
@@ -102,8 +106,10 @@ def joint_called(name: str, joints: Sequence[str]) -> int | None:
     return int(name) if name.isdecimal() and int(name) < len(joints) else None
 
 
-def _under_naming(bare: Skeleton, naming: Naming, poses: np.ndarray, coverage: np.ndarray) -> tuple[Skeleton, float]:
-    """With the ratio of its worst limb."""
+def _under_naming(
+    bare: Skeleton, naming: Naming, poses: np.ndarray, coverage: np.ndarray, believed: float = ABSURD_RATIO
+) -> tuple[Skeleton, float]:
+    """With the ratio of its worst limb. Each limb is the first choice whose ratio is no more than `believed`."""
     index = index_of(bare.joints)
 
     def points(part: str, side: str) -> list[Point]:
@@ -121,7 +127,7 @@ def _under_naming(bare: Skeleton, naming: Naming, poses: np.ndarray, coverage: n
             ratio = max(_ratio(limb, poses), USUAL_RATIO)
             best = (ratio, limb) if best is None or ratio < best[0] else best
             # Foreshortening says nothing about what a name means.
-            if ratio == USUAL_RATIO or poses.shape[-1] == 2:
+            if ratio <= believed or poses.shape[-1] == 2:
                 break
         assert best
         worst = max(worst, best[0]) if poses.shape[-1] == 3 else worst

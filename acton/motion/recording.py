@@ -24,6 +24,12 @@ class Source:
     """What was corrected, or is in doubt."""
     first_person: int = 0
     """The file's own number for person 0 here, if one was chosen."""
+    possible_ups: tuple[str, ...] = ()
+    """The axes that the file leaves open, the likeliest first; none where a hint gave `up`."""
+    up_in_doubt: bool = False
+    units_guessed: bool = False
+    twist: float | None = None
+    """What `mirrored` was judged by, unless a hint gave it: see `axes.twist`."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ Parsed here because the kept libraries either import torch or refuse position ch
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path
 
@@ -35,17 +35,17 @@ def read_bvh(path: Path) -> RawMotion:
         frames, frame_time = _stated(lines, "Frames", r"\d+"), _stated(lines, "Frame Time", r"\d*\.?\d+(e[-+]?\d\d?)?")
         check_size(int(frames), len(joints))
         order = sorted(range(len(joints)), key=lambda joint: joints[joint].is_end)
-        blocks, found = [], 0
-        for rows in number_blocks(lines, sum(len(joint.channels) for joint in joints)):
+        blocks, found, width = [], 0, sum(len(joint.channels) for joint in joints)
+        for rows in number_blocks(lines, width):
             check_size(found := found + len(rows), len(joints))
             blocks.append(_positions(joints, rows)[:, order])
     check_frames(found, int(frames))
     names = tuple(joints[joint].name for joint in order)
     parents = tuple(order.index(joints[joint].parent) if joints[joint].parent >= 0 else -1 for joint in order)
     ends = sum(joint.is_end for joint in joints)
-    return split_subjects(
-        RawMotion(np.concatenate(blocks)[None], "bvh", names, parents, _rate(frame_time), end_sites=ends)
-    )
+    raw = RawMotion(np.concatenate(blocks)[None], "bvh", names, parents, _rate(frame_time), end_sites=ends)
+    at_rest = replace(raw, positions=_positions(joints, np.zeros((1, width)))[None, :, order])
+    return replace(split_subjects(raw), rest=split_subjects(at_rest).positions[0, 0])
 
 
 def _hierarchy(lines: Lines) -> list[_Joint]:

@@ -1,6 +1,5 @@
 """From what a file holds to a Recording: one body, in metres, Y up."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -8,66 +7,53 @@ import numpy as np
 from acton.errors import ActonError
 from acton.motion import axes
 from acton.motion.gaps import blank_codes, blank_strays, blank_zeros, drop_opening_jump, fill_short_gaps
-from acton.motion.layouts import ROOTS, index_of, known_order
-from acton.motion.mapping import (
-    check_limbs,
-    fitting_orders,
-    joint_called,
-    skeleton_by_names,
-    skeleton_by_order,
-    with_mapping,
-)
-from acton.motion.proportions import adult_scale, sampled
-from acton.motion.recording import Recording, Source
-from acton.motion.skeleton import CORE_JOINTS, Skeleton
-from acton.readers.raw import Hints, RawMotion, check_size
-
-RATES = (0.5, 10_000)
-OVERRULING_MARGIN, DOUBTFUL_MARGIN = 1.1, 0.25
-"""Between two of `axes.up_scores`. Standing along an axis gives at most 1, so that alone never overrules a file."""
+from acton.motion.layouts import ROOTS, index_of
+from acton.motion.proportions import sampled
+from acton.motion.recording import Recording
+from acton.readers.identification import joint_names
+from acton.readers.interpretation import interpret
+from acton.readers.lookalikes import Lookalikes
+from acton.readers.precedence import RankedHints, Settled, settled
+from acton.readers.raw import RawMotion, check_size
 
 
-def known_rate(raw: RawMotion, hints: Hints) -> float | None:
-    fps = hints.fps if raw.fps is None or (hints.fps_overrides and hints.fps is not None) else raw.fps
-    if fps is not None and not (math.isfinite(fps) and RATES[0] <= fps <= RATES[1]):
-        raise ActonError(
-            f"a frame rate of {fps:g} is outside {RATES[0]} to {RATES[1]:,}; give the right one with fps=."
-        )
-    return fps
-
-
-def convert(raw: RawMotion, name: str, path: str, hints: Hints) -> Recording:
-    if (fps := known_rate(raw, hints)) is None:
-        raise ActonError("it states no frame rate; give one with fps=, or in corpus.yaml or index.csv.")
-    positions = _tracked_positions(raw, hints)
-    poses = sampled(positions)
-    skeleton, layout = _skeleton(raw, hints, poses)
-    if raw.end_sites:
-        skeleton, kept = _without_spare_ends(skeleton, raw.end_sites)
-        positions, poses = positions[:, :, kept], poses[:, kept]
-
-    notes = list(raw.notes)
-    if hints.units and not axes.known_units(hints.units):
-        raise ActonError(f"units={hints.units}: expected one of {', '.join([*axes.METRES, *axes.BY_BODY])}.")
-    stated = axes.known_units(raw.units or "") or axes.known_units(hints.units or "")
-    units, metres = axes.find_units(stated, adult_scale(poses, skeleton))
-    if stated and units != stated:
-        notes.append(f"no person has this size in {stated}, so the units were taken from the body")
-    up = _up(raw, hints, axes.up_scores(poses * metres, skeleton), notes)
-    mirrored = axes.is_mirrored(poses * metres, skeleton)
-    positions = axes.standing(positions, up, metres, mirrored)
+def convert(
+    raw: RawMotion,
+    name: str,
+    path: str,
+    hints: RankedHints,
+    lookalikes: Lookalikes | None = None,
+    keep_dims: bool = False,
+) -> Recording:
+    """With `keep_dims`, motion that lies in a plane stays 3D, as the first frames of a stream must."""
+    said = settled(raw, hints)
+    positions, notes = _tracked_positions(raw, hints), [*raw.notes, *said.notes]
+    if raw.rest is None and not keep_dims and (flat := _flat_axis(positions)) is not None:
+        positions, said = _without_axis(positions, said, flat)
+        notes.append(f"it has the same {'xyz'[flat]} throughout, so it was read as 2D")
+    if raw.units or raw.up:  # what a reader makes of an array is not true of the arrays beside it
+        lookalikes = None
+    if not (meaning := lookalikes and lookalikes.find(positions)):
+        meaning = interpret(raw, hints, said, sampled(positions))
+        if lookalikes:
+            lookalikes.add(positions, meaning)
+    skeleton, source, fps = meaning.skeleton, meaning.source, said.fps
+    notes += source.notes
+    kept = positions if meaning.kept is None else positions[:, :, meaning.kept]
+    positions = axes.standing(kept, source.up, meaning.metres, source.mirrored)
     blank_strays(positions, skeleton)
     if frames := drop_opening_jump(positions, skeleton, fps):
         notes.append(f"it jumps to frame {frames}, whose pose replaces what comes before")
-    lost = np.isnan(positions[..., 0])
-    positions = fill_short_gaps(positions, fps)
-    if lost.any() and (filled := np.count_nonzero((lost & ~np.isnan(positions[..., 0])).any((0, 2)))):
-        notes.append(f"in {filled:,} of its frames a joint was missing or impossible, and was interpolated")
-    source = Source(path, raw.format, units, up, layout, mirrored, tuple(notes), hints.person or 0)
-    return Recording(name, positions, skeleton, float(fps), source)
+    if np.isnan(positions.min()):
+        lost = np.isnan(positions[..., 0])
+        positions = fill_short_gaps(positions, fps)
+        if filled := np.count_nonzero((lost & ~np.isnan(positions[..., 0])).any((0, 2))):
+            notes.append(f"in {filled:,} of its frames a joint was missing or impossible, and was interpolated")
+    source = replace(source, path=path, notes=tuple(notes), first_person=hints.person or 0)
+    return Recording(name, positions, skeleton, fps, source)
 
 
-def _tracked_positions(raw: RawMotion, hints: Hints) -> np.ndarray:
+def _tracked_positions(raw: RawMotion, hints: RankedHints) -> np.ndarray:
     """A float32 copy of the people wanted, with NaN for all that is missing."""
     people, frames, joints, _ = raw.positions.shape
     check_size(frames, joints, people)
@@ -79,92 +65,30 @@ def _tracked_positions(raw: RawMotion, hints: Hints) -> np.ndarray:
     with np.errstate(over="ignore", invalid="ignore"):
         positions = np.array(wanted, np.float32, order="C")
     blank_codes(positions)
-    if raw.format != "bvh":
-        index = index_of(_names(raw, hints) or ())
+    if raw.format != "bvh" and not positions.all():
+        index = index_of(joint_names(raw, hints) or ())
         blank_zeros(positions, [index["", root] for root in ROOTS if ("", root) in index])
-    if np.isnan(positions[..., 0]).all():
+    if np.isnan(positions[0, 0, 0, 0]) and np.isnan(positions[..., 0]).all():
         raise ActonError("it holds no tracked frame.")
     return positions
 
 
-def _names(raw: RawMotion, hints: Hints) -> tuple[str, ...] | None:
-    if raw.joints or raw.layout or not hints.joints:
-        return raw.joints
-    # A folder's list of joints can't be about a file whose own row names a layout of another size.
-    return tuple(hints.joints) if len(hints.joints) == raw.positions.shape[2] else None
+def _flat_axis(positions: np.ndarray) -> int | None:
+    """The one along which no joint ever differs from another, as when 2D keypoints are saved in a 3D format."""
+    first, last = positions[0, 0, 0].tolist(), positions[0, -1, -1].tolist()
+    if len(first) == 2 or all(abs(a - b) > 0 for a, b in zip(first, last, strict=True)):
+        return None
+    flat = [a for a in range(3) if np.fmin.reduce(positions[..., a], None) == np.fmax.reduce(positions[..., a], None)]
+    return flat[0] if len(flat) == 1 else None
 
 
-def _skeleton(raw: RawMotion, hints: Hints, poses: np.ndarray) -> tuple[Skeleton, str]:
-    count, names = poses.shape[1], _names(raw, hints)
-    asked = known_order(hints.layout) if hints.layout else None
-    if names:
-        parents = raw.parents if raw.joints else hints.parents
-        if parents and (len(parents) != count or not all(-1 <= parent < count for parent in parents)):
-            raise ActonError(f"parents needs, for each of the {count} joints, a joint's number from 0, or -1.")
-        skeleton, layout = skeleton_by_names(names, parents, poses)
-        # Names such as 0, 1, 2 say nothing, but their order may.
-        if layout == "unknown" and not hints.mapping and (asked or raw.layout or len(fitting_orders(poses)) == 1):
-            layout = _order(raw, asked, poses)
-            skeleton = skeleton_by_order(layout, poses)
-    elif hints.joints and not (raw.layout or asked) and (raw.format in ("npy", "npz") or not fitting_orders(poses)):
-        raise ActonError(f"it has {count} joints, but {len(hints.joints)} are named.")
-    elif hints.mapping and not (raw.layout or asked) and not fitting_orders(poses):
-        skeleton, layout = Skeleton.named([str(joint) for joint in range(count)]), "unknown"
-    else:
-        layout = _order(raw, asked, poses)
-        skeleton = skeleton_by_order(layout, poses)
-
-    if hints.mapping and _is_for(hints.mapping, skeleton, hints.single_file):
-        return with_mapping(skeleton, hints.mapping), "mapping"
-    if names and not set(CORE_JOINTS[1:]) <= set(names):
-        check_limbs(skeleton, poses)
-    return skeleton, layout
-
-
-def _is_for(mapping: dict[str, object], skeleton: Skeleton, about_this_file: bool) -> bool:
-    """In a folder of several skeletons, a mapping passes over whole bodies that have none of the joints it names."""
-    named = [name for value in mapping.values() for name in (value if isinstance(value, list) else [value])]
-    found = any(joint_called(str(name), skeleton.joints) is not None for name in named)
-    return about_this_file or found or bool(skeleton.lacking)
-
-
-def _order(raw: RawMotion, asked: str | None, poses: np.ndarray) -> str:
-    if raw.layout:
-        return known_order(raw.layout)
-    fitting = fitting_orders(poses)
-    if asked and fitting and asked not in fitting:
-        skeleton_by_order(asked, poses)  # a wrong count is the plainer cause
-        raise ActonError(f"layout={asked}, but its joints are placed like those of {fitting[0]}.")
-    if asked or len(fitting) == 1:
-        return asked or fitting[0]
-    if fitting:
-        raise ActonError(f"its joints could be {' or '.join(fitting)}; say which with layout=.")
-    raise ActonError(f"its {poses.shape[1]} unnamed joints fit no known layout; give layout=, joints= or mapping.")
-
-
-def _without_spare_ends(skeleton: Skeleton, end_sites: int) -> tuple[Skeleton, list[int]]:
-    kept = sorted({*range(len(skeleton.joints) - end_sites), *(joint for point in skeleton.core for joint in point)})
-    return replace(
-        skeleton,
-        joints=tuple(skeleton.joints[joint] for joint in kept),
-        parents=tuple(skeleton.parents[joint] for joint in kept),
-        core=tuple(tuple(map(kept.index, point)) for point in skeleton.core),
-    ), kept
-
-
-def _up(raw: RawMotion, hints: Hints, scores: dict[str, float], notes: list[str]) -> str:
-    best, second, *_ = scores
-    asked = axes.known_axis(hints.up) if hints.up else None
-    if not (stated := axes.known_axis(raw.up) if raw.up else asked):
-        if scores[best] - scores[second] < DOUBTFUL_MARGIN:
-            notes.append(f"up may be {second} rather than {best}; say which with up=")
-        return best
-    if asked and hints.single_file:
-        stated = asked
-    if scores[best] - scores.get(stated, math.inf) < OVERRULING_MARGIN:
-        return stated
-    if stated == asked or raw.positions.shape[-1] == 2:
-        notes.append(f"up is given as {stated}, but the body suggests {best}")
-        return stated
-    notes.append(f"its format has {stated} up, but the body has {best}")
-    return best
+def _without_axis(positions: np.ndarray, said: Settled, flat: int) -> tuple[np.ndarray, Settled]:
+    """The two that remain are then x and y."""
+    others = "xyz".replace("xyz"[flat], "")
+    if said.up and said.up[-1] in others:
+        said = said._replace(up=said.up[:-1] + "xy"[others.index(said.up[-1])])
+    elif said.up:
+        if said.up_is_hint:
+            raise ActonError(f"up={said.up}, but it is 2D: it has the same {'xyz'[flat]} throughout.")
+        said = said._replace(up=None)
+    return np.delete(positions, flat, -1), said

@@ -28,6 +28,8 @@ class RawMotion:
     """x, y or z, with a minus sign where the axis points down, as in images."""
     layout: str | None = None
     """The name of a known layout, for a format whose joints have a fixed order."""
+    rest: np.ndarray | None = None
+    """(joints, 3): a rig's pose with every angle at zero."""
     end_sites: int = 0
     """So many of the last joints only mark where a rig's bones end, and are kept if the core body needs them."""
     bystanders: int = 0
@@ -41,12 +43,10 @@ class Hints:
     """For files that don't carry these facts: the keys of corpus.yaml."""
 
     fps: float | None = None
-    fps_overrides: bool = False
-    """`fps` is about this very file, so it replaces a rate that the file states."""
-    single_file: bool = False
-    """So are `up` and `mapping`, rather than being about whichever files of a folder need them."""
     units: str | None = None
     up: str | None = None
+    mirrored: bool | None = None
+    """Its axes are left-handed, so that the depth has to be reversed."""
     layout: str | None = None
     joints: list[str] | None = None
     parents: list[int] | None = None

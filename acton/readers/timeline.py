@@ -16,6 +16,10 @@ SECONDS = {
 }
 UNIT_OF_TIME = "|".join(SECONDS)
 SLOWEST_FPS, FASTEST_FPS = 4, 2000
+FASTEST_GUESSED_FPS = 240
+"""Where the unit is not stated and is not seconds. Times that step by 2 are more often frames than milliseconds."""
+LONGEST_COUNTED_STEP = 10
+"""Every fifth or tenth frame of a video, by its number, looks like 200 or 100 fps in milliseconds."""
 LAST_FRAME = 10**15
 
 
@@ -58,17 +62,25 @@ def frame_rate(frames: np.ndarray, moments: np.ndarray, seconds: float | None) -
     """None if the times don't tell. Where their unit is not stated, at most one gives a rate that a camera has."""
     if not (np.ptp(frames) and np.ptp(moments)):
         return None
+    counted = len(steps := np.unique(np.diff(np.unique(moments)))) == 1 and float(steps[0]).is_integer()
     frames, moments = frames - frames.mean(), moments - moments.mean()
     step = frames @ moments / (frames @ frames)
-    if seconds is None:
-        # A step of exactly one is a count of frames.
-        units = [] if np.isclose(step, 1) else SECONDS.values()
-        seconds = next((unit for unit in units if 1 / FASTEST_FPS <= step * unit <= 1 / SLOWEST_FPS), None)
+    if seconds is None and step > 0:
+        seconds = _likely_seconds(step, counted)
     if seconds is None or step <= 0:
         return None
     fps = 1 / (step * seconds)
     doubt = fps * 2 * np.abs(moments - step * frames).max() / np.ptp(moments)
     return float(round(fps) if abs(fps - round(fps)) <= doubt and fps > 1 else f"{fps:.6g}")
+
+
+def _likely_seconds(step: float, counted: bool) -> float | None:
+    """In one unit of times that rise by `step`. If they are `counted`, every step is the same whole number."""
+    if 1 / FASTEST_FPS <= step <= 1 / SLOWEST_FPS:
+        return 1.0
+    if counted and step <= LONGEST_COUNTED_STEP:
+        return None
+    return next((unit for unit in SECONDS.values() if SLOWEST_FPS <= round(1 / (step * unit)) <= FASTEST_GUESSED_FPS), None)
 
 
 def _numbers(table: Table, column: int, cells: list[str], lines: np.ndarray) -> np.ndarray:

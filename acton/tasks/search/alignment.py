@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
+from typing import Any
+from acton.corpora.resolver import Motion
 from acton.errors import blaming
 from acton.files import check_suffix
 from acton.motion.body import Stretch
@@ -73,9 +75,9 @@ def check_animation(path: Path) -> None:
     check_format(path)
 
 
-def align(tokenizer: Tokenizer, first: Recording | Excerpt, second: Recording | Excerpt) -> Alignment:
+def align(tokenizer: Tokenizer, first: Motion | Excerpt, second: Motion | Excerpt, **hints: Any) -> Alignment:
     """From both starts to both ends. Either may wait for the other, up to 30 s from an even tempo."""
-    body, excerpts = tokenizer.method.body, (Excerpt.of(first), Excerpt.of(second))
+    body, excerpts = tokenizer.method.body, (Excerpt.of(first, hints), Excerpt.of(second, hints))
     stretches = one, other = [excerpt.stretch(body, LONGEST_SECONDS) for excerpt in excerpts]
     codes, alone = [], []
     for excerpt, stretch in zip(excerpts, stretches, strict=True):

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from acton.errors import ActonError
 from acton.motion.body import Body, Stretch
 from acton.motion.recording import Recording
-from acton.settings import require
+from acton.corpora.ranges import frames_within
+from acton.corpora.resolver import Motion, resolve
+from acton.settings import Settings, require
 
 SHORTEST_SECONDS = 0.5
 
@@ -22,8 +24,12 @@ class Excerpt:
     """As the file numbers them. Needed only where several are tracked."""
 
     @classmethod
-    def of(cls, motion: Recording | Excerpt) -> Excerpt:
-        return motion if isinstance(motion, Excerpt) else cls(motion)
+    def of(cls, motion: Motion | Excerpt, hints: Settings | None = None, fallback: Settings | None = None) -> Excerpt:
+        """Of one recording, which may be named with a range, as in "take.bvh@2.5-4". Hints are as for `resolve`."""
+        if isinstance(motion, Excerpt):
+            return motion
+        recording, part = resolve(motion, hints, fallback=fallback).recording_and_range()
+        return cls(recording, *part.frames(recording.fps)) if part else cls(recording)
 
     @classmethod
     def in_seconds(
@@ -55,15 +61,8 @@ class Excerpt:
         return longest
 
     def _bounds(self, longest_seconds: float) -> tuple[int, int]:
-        origin, frames, fps = self.recording.origin, self.recording.frames, self.recording.fps
-        start, end = int(self.start), frames if self.end is None else int(self.end)
-        require(frames, f"{origin}: it is empty.")
-        require(
-            0 <= start < frames and end <= frames + math.ceil(fps / 10),  # a duration as people round it
-            f"{origin}: the range lies outside its {frames} frames ({frames / fps:.2f} s).",
-        )
-        require(start < end, f"{origin}: the range from frame {start} to {end} is empty.")
-        end = min(end, frames)
+        origin, fps = self.recording.origin, self.recording.fps
+        start, end = frames_within(self.recording, self.start, self.end)
         lasting = f"{origin}: frames {start} to {end} last {(end - start) / fps:.2f} s"
         require(self._is_long_enough(end - start), f"{lasting}, which is too short; {SHORTEST_SECONDS} s is the least.")
         require(end - start <= longest_seconds * fps, f"{lasting}; choose a range of at most {longest_seconds:g} s.")

@@ -9,6 +9,9 @@ import numpy as np
 import pandas as pd
 
 from acton.corpora.corpus import Corpus
+from typing import Any
+from acton.corpora.resolver import Motion, resolve
+from acton.notices import gathered
 from acton.errors import blaming
 from acton.motion.body import Stretch
 from acton.motion.recording import Recording
@@ -42,9 +45,9 @@ class SearchIndex:
         self._stride = max(round(tokenizer.method.body.rate / ROWS_PER_SECOND), 1)
 
     @classmethod
-    def build(cls, tokenizer: Tokenizer, motion: Corpus | Iterable[Recording]) -> SearchIndex:
+    def build(cls, tokenizer: Tokenizer, motion: Motion, **hints: Any) -> SearchIndex:
         """Of every recording, whatever its split."""
-        return cls(tokenizer).refreshed(motion)
+        return cls(tokenizer).refreshed(motion, **hints)
 
     @classmethod
     def load(cls, path: str | PathLike[str], tokenizer: Tokenizer) -> SearchIndex:
@@ -53,9 +56,10 @@ class SearchIndex:
     def save(self, path: str | PathLike[str]) -> None:
         write_index(Path(path), model_fingerprint(self.tokenizer), self.listings, self._codes)
 
-    def refreshed(self, motion: Corpus | Iterable[Recording]) -> SearchIndex:
+    @gathered()
+    def refreshed(self, motion: Motion, **hints: Any) -> SearchIndex:
         """An index of exactly these recordings. Only motion that this one lacks is encoded."""
-        recordings = (take.recording for take in motion) if isinstance(motion, Corpus) else motion
+        recordings = resolve(motion, hints).recordings()
         return SearchIndex(self.tokenizer, [self.indexed(recording) for recording in recordings])
 
     def holds(self, fingerprint: str) -> bool:
@@ -72,13 +76,13 @@ class SearchIndex:
         facts = recording.fingerprint, recording.frames, float(recording.fps), recording.source.first_person
         return Indexed(Listing(recording.name, _place(recording), *facts, tracks), codes)
 
-    def search(self, query: Recording | Excerpt, top: int = 10) -> pd.DataFrame:
+    def search(self, query: Motion | Excerpt, top: int = 10, **hints: Any) -> pd.DataFrame:
         """Up to `top` hits, best first: name, start, end, score, start_seconds, end_seconds, person.
 
         The score is 1 / (1 + the mean distance of paired frames). The query's own frames are not searched.
         """
         require(1 <= top <= MOST_HITS, f"top={top}: expected 1 to {MOST_HITS} hits.")
-        excerpt = Excerpt.of(query)
+        excerpt = Excerpt.of(query, hints)
         stretch = excerpt.stretch(self.tokenizer.method.body, LONGEST_QUERY_SECONDS)
         require(len(self._codes), "there is nothing to search: no indexed frame has a whole body.")
         wanted = self._encoded(stretch, excerpt.recording)

@@ -12,6 +12,10 @@ import pandas as pd
 import torch
 
 from acton.corpora.corpus import Corpus, Take
+from acton.corpora.loading import load, load_corpus
+from acton.corpora.resolver import Motion, resolve
+from acton.notices import gathered
+from acton.readers.precedence import split_hints
 from acton.errors import blaming
 from acton.files import replacing
 from acton.hardware import pick_device
@@ -48,7 +52,7 @@ class Segmenter:
     def fit(
         cls,
         tokenizer: Tokenizer,
-        corpus: Corpus,
+        corpus: Motion,
         *words: str,
         on_progress: Callable[[int, int], None] | None = None,
         **settings: Any,
@@ -57,7 +61,8 @@ class Segmenter:
 
         Settings are the fields of `SegmentationConfig`, as words ("train.steps=100") or keywords (mode="probe").
         """
-        config = resolve_config(tokenizer.recipe, merged(from_words(words), nested(settings)))
+        hints, others = split_hints(merged(from_words(words), nested(settings)))
+        config, corpus = resolve_config(tokenizer.recipe, others), load_corpus(corpus, **hints)
         with blaming(corpus.name):
             takes = corpus.training_takes()
             segmenter, trainer = begin_segmenter(tokenizer.recipe, tokenizer.method, takes, config, tokenizer.device)
@@ -85,9 +90,9 @@ class Segmenter:
     def overlapping(self) -> bool:
         return bool(self.classifier.config.overlapping)
 
-    def probabilities(self, recording: Recording) -> np.ndarray:
+    def probabilities(self, recording: Motion, **hints: Any) -> np.ndarray:
         """(source frames, classes); 0 where nobody was tracked. Windows overlap by half, and fade into each other."""
-        frames = self.classifier.config.window_frames
+        recording, frames = load(recording, **hints), self.classifier.config.window_frames
         scenes, hop = Scenes(self.classifier.body, [recording], 0, self.device), frames // 2
         length = int(scenes.origins[-1])
         times = (torch.arange(-hop // 2, max(length - hop, 1), hop)[:, None] + torch.arange(frames)).double()
@@ -107,14 +112,13 @@ class Segmenter:
         rows -= (weight[rows + frames] == 0).numpy() & recording.valid.any((0, 2))
         return (total / weight.clamp(min=1e-12)[:, None]).numpy()[rows + frames]
 
-    def segment(self, motion: Recording | Corpus) -> pd.DataFrame:
+    @gathered()
+    def segment(self, motion: Motion, **hints: Any) -> pd.DataFrame:
         """A row per action found: name, start, end, label, score, start_seconds, end_seconds."""
-        tables = []
-        for recording in [motion] if isinstance(motion, Recording) else [take.recording for take in motion]:
+        tables, inputs = [], resolve(motion, hints)
+        for recording in inputs.recordings():
             probabilities = self.probabilities(recording)
-            require(
-                probabilities.any() or isinstance(motion, Corpus), f"{recording.origin}: no frame has a whole body."
-            )
+            require(probabilities.any() or not inputs.is_single, f"{recording.origin}: no frame has a whole body.")
             _, start, end, label, score = events(probabilities, self.classifier.config, recording.fps)
             seconds = (start / recording.fps).round(4), (end / recording.fps).round(4)
             columns = recording.name, start, end, np.array(self.classes, object)[label], score.round(4), *seconds
