@@ -67,7 +67,9 @@ class Corpus:
     def fingerprint(self) -> str:
         """Of the motion, labels and splits, wherever the files lie."""
         facts = [(t.name, t.subject, t.group, t.label, t.split, t.intervals) for t in self.takes]
-        return hashlib.sha256(repr((motion_fingerprint(self.takes), facts, self.protocol)).encode()).hexdigest()[:16]
+        tempos = [take.tempo for take in self.takes if take.tempo]
+        described = (motion_fingerprint(self.takes), facts, self.protocol, *tempos)
+        return hashlib.sha256(repr(described).encode()).hexdigest()[:16]
 
 
 def motion_fingerprint(takes: Iterable[Take]) -> str:

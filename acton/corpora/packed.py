@@ -22,6 +22,7 @@ def pack(corpus: Corpus, folder: Path) -> None:
             "skeleton": asdict(take.recording.skeleton),
             "facts": [take.subject, take.group, take.label, take.split],
             "intervals": take.intervals,
+            "tempo": take.tempo,
         }
         for take in corpus
     ]
@@ -43,5 +44,6 @@ def unpack(folder: Path) -> Corpus:
             positions, start = numbers[start:end].reshape(take["shape"]), end
             recording = Recording(take["name"], positions, Skeleton.from_json(take["skeleton"]), take["fps"])
             subject, group, label, split = take["facts"]
-            takes.append(Take(recording, subject, group, label, split, tuple(Interval(*i) for i in take["intervals"])))
+            intervals = tuple(Interval(*interval) for interval in take["intervals"])
+            takes.append(Take(recording, subject, group, label, split, intervals, take.get("tempo", 0.0)))
     return Corpus(takes=tuple(takes), **described)
