@@ -68,6 +68,10 @@ class Method(nn.Module):
         """(clips, frames, joints, dims) -> (clips, frames, features)"""
         raise NotImplementedError
 
+    def backbone(self, motion: Tensor) -> Tensor:
+        """The features that a segmenter is fine-tuned on, in the same shape."""
+        return self.encode(motion)
+
 
 class LearnedMethod(Method):
     """Draw random numbers from torch's global generator: the loop seeds it at each step, which makes resuming exact."""

@@ -82,7 +82,7 @@ class Trainer:
         if self.bank.device.type == "cuda":
             torch.cuda.manual_seed_all(seed)
         for group in self.optimiser.param_groups:
-            group["lr"] = self.config.rate_at(self.step)
+            group["lr"] = self.config.rate_at(self.step) * group.get("rate_share", 1)
         batch = self.method.draw(self.bank)
         with arithmetic(self.bank.device, self.config.precision):
             loss = self.method.loss(batch)

@@ -18,7 +18,7 @@ from acton.tasks.labels import label_flags
 from acton.tasks.segmentation.classifier import LabelledScenes, frame_losses
 from acton.tasks.segmentation.config import SegmentationConfig
 from acton.tasks.segmentation.events import events
-from acton.tasks.segmentation.labels import labelled_share
+from acton.tasks.segmentation.labels import labelled_share, window_for
 from acton.tasks.segmentation.scoring import score_segmenter
 from acton_platform.cli import app
 from support import DEVICES, ROOT, assert_same_value_and_gradient
@@ -141,6 +141,22 @@ def test_a_smaller_share_of_labels_is_part_of_a_larger(corpus):
     few, more = (labelled_share(corpus.takes, share, 3) for share in (0.05, 0.5))
     assert (len(few), len(more)) == (1, len(corpus) // 2)
     assert set(few) < set(more)
+
+
+@pytest.mark.parametrize(("seconds", "frames"), [(0.1, 64), (1, 224), (3, 640), (20, 1024)])
+def test_the_window_follows_the_labels_durations(corpus, seconds, frames):
+    take = corpus.takes[0]
+    labelled = replace(take, intervals=(Interval(0, round(seconds * take.recording.fps), "wave"),))
+    assert window_for([labelled], 30) == frames
+
+
+def test_the_encoder_learns_at_its_share_of_the_rate(encoder, corpus):
+    def moved(share):
+        tuned = acton.Segmenter.fit(encoder, corpus, encoder_rate=share, train={"steps": 2}).classifier.encoder
+        pairs = zip(tuned.parameters(), encoder.method.parameters(), strict=True)
+        return max(float((after - before).abs().max().detach()) for after, before in pairs)
+
+    assert moved(0.1) == pytest.approx(0.1 * moved(1), rel=0.05)
 
 
 def test_the_commands_give_what_python_does(encoder, corpus_folder, tmp_path):

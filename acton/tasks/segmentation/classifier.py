@@ -53,13 +53,14 @@ class FrameClassifier(LearnedMethod):
 
     def __init__(self, config: SegmentationConfig, encoder: Method, classes: int) -> None:
         super().__init__(config, encoder.body)
-        self.encoder = encoder.eval()
+        assert config.window_frames
+        self.encoder, self.window_frames = encoder.eval(), config.window_frames
         if config.mode == "probe":
             encoder.requires_grad_(False)
         device = next(iter(encoder.state_dict().values()), torch.zeros(())).device
         with torch.no_grad():
             sample = torch.randn(1, config.window_frames, len(self.body.skeleton.joints), self.body.dims)
-            width = encoder.encode(sample.to(device)).shape[-1]
+            width = encoder.backbone(sample.to(device)).shape[-1]
         # Encoders give features of any scale, which one learning rate could not serve.
         self.norm = nn.BatchNorm1d(width, affine=False)
         self.head = nn.Linear(width, classes + (not config.overlapping))
@@ -83,7 +84,7 @@ class FrameClassifier(LearnedMethod):
         # Statistics, unlike a network's layers, lose too much in bfloat16.
         learned = isinstance(self.encoder, LearnedMethod)
         with nullcontext() if learned else arithmetic(windows.clips.device, "float32"):
-            features = self.norm(self.encoder.encode(windows.clips).float().flatten(0, 1))
+            features = self.norm(self.encoder.backbone(windows.clips).float().flatten(0, 1))
         each = self.head(features).float().unflatten(0, windows.present.shape) * windows.present[..., None]
         total = each.new_zeros(windows.total, *each.shape[1:]).index_add(0, windows.window, each)
         people = each.new_zeros(total.shape[:2]).index_add(0, windows.window, windows.present)
@@ -95,7 +96,7 @@ class FrameClassifier(LearnedMethod):
 
     def draw(self, bank: MotionBank) -> tuple[Windows, Tensor]:
         assert isinstance(bank, LabelledScenes)
-        count, frames = self.config.windows, self.config.window_frames
+        count, frames = self.config.windows, self.window_frames
         centres = bank.tracked_frames[torch.randint(len(bank.tracked_frames), (count, 1))]
         speeds = self.config.speed ** (torch.rand(count, 1, dtype=torch.float64) * 2 - 1)
         times = centres + speeds * (torch.arange(frames) - frames // 2)
@@ -108,10 +109,11 @@ class FrameClassifier(LearnedMethod):
         return (frame_losses(logits, batch[1], bool(self.config.overlapping)) * tracked).sum() / tracked.sum()
 
     def optimiser(self, learning_rate: float, weight_decay: float) -> torch.optim.Optimizer:
+        tuned = [parameter for parameter in self.encoder.parameters() if parameter.requires_grad]
+        groups = [{"params": tuned, "rate_share": self.config.encoder_rate}, {"params": list(self.head.parameters())}]
         if self.config.optimiser == "adamw":
-            return super().optimiser(learning_rate, weight_decay)
-        learned = [parameter for parameter in self.parameters() if parameter.requires_grad]
-        return torch.optim.SGD(learned, learning_rate, 0.9, weight_decay=weight_decay, foreach=True)
+            return torch.optim.AdamW(groups, learning_rate, weight_decay=weight_decay, fused=True)
+        return torch.optim.SGD(groups, learning_rate, 0.9, weight_decay=weight_decay, foreach=True)
 
 
 def frame_losses(logits: Tensor, labels: Tensor, overlapping: bool) -> Tensor:

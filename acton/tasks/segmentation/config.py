@@ -19,8 +19,8 @@ class SegmentationConfig:
     smoothing_seconds: float | None = None
     """The deviation of the Gaussian that smooths probabilities before they become intervals. null: a quarter of the
     lower quartile of the labels' durations, and 1 at most."""
-    window_frames: int = 300
-    """At the model's rate, in training and in use."""
+    window_frames: int | None = None
+    """At the model's rate, in training and in use. null: seven times the labels' median duration, from 64 to 1,024."""
     windows: int = 32
     """Per batch."""
     speed: float = 1.5
@@ -29,11 +29,15 @@ class SegmentationConfig:
     amplitude: float = 0.2
     """The deviation of the logarithm of how much a training window's movement is enlarged."""
     optimiser: Literal["sgd", "adamw"] = "sgd"
+    encoder_rate: float = 1.0
+    """The encoder's learning rate, as a share of the linear layer's."""
     train: TrainConfig = field(default_factory=TrainConfig)
 
     def __post_init__(self) -> None:
         require(0 < self.labelled <= 1, "segmentation.labelled is a share: above 0, and 1 at most.")
-        require(16 <= self.window_frames <= 5000, "segmentation.window_frames must be from 16 to 5000.")
+        frames = self.window_frames
+        require(frames is None or 16 <= frames <= 5000, "segmentation.window_frames must be from 16 to 5000.")
+        require(0 < self.encoder_rate <= 1, "segmentation.encoder_rate is a share: above 0, and 1 at most.")
         require(0 <= (self.smoothing_seconds or 0) <= 10, "segmentation.smoothing_seconds must be from 0 to 10.")
         require(self.windows >= 2, "segmentation.windows must be 2 or more.")
         require(1 <= self.speed <= 4, "segmentation.speed must be from 1 to 4.")
@@ -44,9 +48,10 @@ class SegmentationConfig:
 _ADAMW = {"learning_rate": 1e-2, "weight_decay": 0.05, "clip": 5.0}
 PRESETS: Mapping[str, Settings] = {
     "paper": {
+        "window_frames": 300,
         "train": {"steps": 10_000, "learning_rate": 0.1, "warmup": 0.01, "decay": "steps"}
-        | {"weight_decay": 1e-4, "clip": 5.0}
+        | {"weight_decay": 1e-4, "clip": 5.0},
     },
-    "small": {"window_frames": 256, "windows": 8, "optimiser": "adamw", "train": _ADAMW | {"steps": 400}},
+    "small": {"windows": 8, "optimiser": "adamw", "train": _ADAMW | {"steps": 400}},
     "tiny": {"window_frames": 32, "windows": 4, "optimiser": "adamw", "train": _ADAMW | {"steps": 10}},
 }

@@ -9,6 +9,7 @@ from acton.corpora.corpus import Take
 from acton.tasks.labels import classes_of, label_flags
 
 OVERLAPPING_SHARE = 0.02
+WINDOW_ACTIONS, SHORTEST_WINDOW, LONGEST_WINDOW = 7, 64, 1024
 
 
 def labels_overlap(takes: Sequence[Take]) -> bool:
@@ -19,8 +20,17 @@ def labels_overlap(takes: Sequence[Take]) -> bool:
 
 def smoothing_for(takes: Sequence[Take]) -> float:
     """Seconds: enough to mend a flicker, and too little to lose the briefer actions."""
-    seconds = [(end - start) / take.recording.fps for take in takes for start, end, _ in take.intervals]
-    return min(float(np.quantile(seconds, 0.25)) / 4, 1.0)
+    return min(float(np.quantile(_durations(takes), 0.25)) / 4, 1.0)
+
+
+def window_for(takes: Sequence[Take], rate: float) -> int:
+    """Frames at `rate`: an action with its neighbours, in whole steps of any encoder."""
+    frames = WINDOW_ACTIONS * float(np.median(_durations(takes))) * rate
+    return min(max(32 * round(frames / 32), SHORTEST_WINDOW), LONGEST_WINDOW)
+
+
+def _durations(takes: Sequence[Take]) -> list[float]:
+    return [(end - start) / take.recording.fps for take in takes for start, end, _ in take.intervals]
 
 
 def labelled_share(takes: Sequence[Take], share: float, seed: int) -> list[Take]:

@@ -26,7 +26,7 @@ from acton.tasks.labels import ADD_SEGMENTS, classes_of
 from acton.tasks.segmentation.classifier import FrameClassifier, LabelledScenes
 from acton.tasks.segmentation.config import PRESETS, SegmentationConfig
 from acton.tasks.segmentation.events import events
-from acton.tasks.segmentation.labels import labelled_share, labels_overlap, smoothing_for
+from acton.tasks.segmentation.labels import labelled_share, labels_overlap, smoothing_for, window_for
 from acton.tasks.segmentation.scenes import Scenes
 from acton.tokenizer import Tokenizer
 from acton.training.checkpoint import load_weights, save_weights
@@ -87,7 +87,7 @@ class Segmenter:
 
     def probabilities(self, recording: Recording) -> np.ndarray:
         """(source frames, classes); 0 where nobody was tracked. Windows overlap by half, and fade into each other."""
-        frames = self.classifier.config.window_frames
+        frames = self.classifier.window_frames
         scenes, hop = Scenes(self.classifier.body, [recording], 0, self.device), frames // 2
         length = int(scenes.origins[-1])
         times = (torch.arange(-hop // 2, max(length - hop, 1), hop)[:, None] + torch.arange(frames)).double()
@@ -138,8 +138,9 @@ def begin_segmenter(
     config = replace(config, overlapping=labels_overlap(chosen) if config.overlapping is None else config.overlapping)
     if config.smoothing_seconds is None:
         config = replace(config, smoothing_seconds=smoothing_for(chosen))
-    classes = classes_of(chosen)
-    scenes = LabelledScenes(method.body, chosen, classes, round(config.window_frames * config.speed), device)
+    frames = config.window_frames or window_for(chosen, method.body.rate)
+    config, classes = replace(config, window_frames=frames), classes_of(chosen)
+    scenes = LabelledScenes(method.body, chosen, classes, round(frames * config.speed), device)
     require(len(scenes.tracked_frames), "no frame of the labelled recordings has a whole body.")
     with torch.random.fork_rng([]):
         classifier = FrameClassifier(config, deepcopy(method), len(classes)).to(device).eval()
