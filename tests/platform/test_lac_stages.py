@@ -126,6 +126,21 @@ def test_an_encoder_never_trains_on_a_scored_recording_of_another_corpus(corpus_
     assert trial.settings["encoder_data"].startswith("pool (")
 
 
+def test_an_encoder_trains_on_the_train_splits_of_several_corpora(corpus_folder, tmp_path):
+    corpus, other = acton.load_corpus(corpus_folder), small_corpus(seed=5, moves_per_take=2)
+    folder = write_corpus_folder(other, tmp_path / "other")
+    plan = planner(corpus, "only=[mixup_100]", f"encoder_data=[{corpus_folder},{folder}]", "split=validation")
+    (trial,) = plan.trials()
+    materials = plan.materials(trial.data)
+    allowed = [*materials.fold.train, *acton.load_corpus(folder).training_takes()]
+    assert sorted(take.recording.fingerprint for take in materials.encoder_takes) == sorted(
+        take.recording.fingerprint for take in allowed
+    )
+    performers = [{take.subject for take in takes} for takes in (materials.fold.train, other.training_takes())]
+    assert len({take.subject for take in materials.encoder_takes}) == sum(map(len, performers))
+    assert trial.settings["encoder_data"].startswith("dances + other (")
+
+
 def test_trials_start_side_by_side_as_soon_as_what_they_share_is_stored(corpus, ledger):
     trials = planned(corpus, "only=[composition_5,composition_10,composition_100,retargeting_100]")
     schedule = Schedule(ledger, trials.values(), None)

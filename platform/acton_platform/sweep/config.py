@@ -28,10 +28,13 @@ class VariantConfig:
     """false skips lexicons, their scores and the report."""
     score: ScoreConfig = field(default_factory=ScoreConfig)
     tasks: list[str] = field(default_factory=list)
-    encoder_data: str | None = None
-    """The corpus that the encoder trains on. Default: the sweep's `data`."""
+    encoder_data: Any = None
+    """The corpus that the encoder trains on, or a list of several. Default: the sweep's `data`."""
 
     def __post_init__(self) -> None:
+        named = self.encoder_data if isinstance(self.encoder_data, list) else [self.encoder_data]
+        require(not any(isinstance(one, dict | list) for one in named), "encoder_data: expected a corpus, or a list.")
+        self.encoder_data = list(dict.fromkeys(str(one) for one in named if one is not None))
         for task in self.tasks:
             require(task in TASKS, f"tasks: there is no {task}; expected any of {', '.join(TASKS)}.")
 

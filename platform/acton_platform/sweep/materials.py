@@ -1,7 +1,7 @@
 """Which takes a trial trains on and is scored on."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from acton.corpora.corpus import Corpus, Take, motion_fingerprint
@@ -82,6 +82,16 @@ class DataChoice:
         takes = tuple(take for take in offered if take.recording.fingerprint not in unseen)
         require(takes, f"encoder_data: every training recording of {other.name} is one that {corpus.name} scores.")
         return Materials(corpus, split, other, its_split, takes, len(offered) - len(takes), self, further)
+
+
+def pooled(corpora: Sequence[Corpus]) -> Corpus:
+    """The training takes of several corpora. Their names and performers are numbered by corpus, to keep them apart."""
+    takes = tuple(
+        Take(replace(take.recording, name=f"{number}-{take.name}"), take.subject and f"{number}-{take.subject}")
+        for number, corpus in enumerate(corpora, 1)
+        for take in corpus.training_takes()
+    )
+    return Corpus(" + ".join(corpus.name for corpus in corpora), takes)
 
 
 def _scored_takes(split: Split) -> tuple[Take, ...]:

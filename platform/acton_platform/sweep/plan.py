@@ -11,7 +11,7 @@ from acton.recipe import Recipe
 from acton.settings import Settings, require
 from acton_platform.sweep.checks import DataChecks, check_needs, check_tables
 from acton_platform.sweep.config import Sweep, look_for_methods_in
-from acton_platform.sweep.materials import DataChoice, Materials
+from acton_platform.sweep.materials import DataChoice, Materials, pooled
 from acton_platform.sweep.search_space import described
 from acton_platform.sweep.stages import Stage, digest, lexicon_stage, score_stage, train_stage
 from acton_platform.sweep.tasks.base import Task
@@ -33,6 +33,7 @@ class Planner:
         self.materials = cache(self._materials)
         self._variants, self._checks = Variants(sweep, size), DataChecks()
         self._planned: dict[tuple[str, int, str], Trial] = {}
+        self._pools: dict[tuple[str, ...], str] = {}
 
     @property
     def title(self) -> str:
@@ -141,7 +142,7 @@ class Planner:
 
     def _data_choice(self, variant: Variant, seed: int, split_task: str) -> DataChoice:
         config = self.sweep.config
-        own = self._opened("encoder_data", variant.config.encoder_data or config.data)
+        own = self._pooled(tuple(self._opened("encoder_data", name) for name in variant.config.encoder_data))
         further = tuple((name, self._opened(task.name, name)) for task in variant.tasks for name in task.corpus_names)
         holds_out = own != self.data and any(task.on_encoder_data for task in variant.tasks)
         turn = seed % VALIDATION_FOLDS if config.split == "validation" else None
@@ -155,6 +156,16 @@ class Planner:
             self.fingerprints[name] = corpus.fingerprint
             self.corpora.setdefault(corpus.fingerprint, corpus)
         return self.fingerprints[name]
+
+    def _pooled(self, fingerprints: tuple[str, ...]) -> str:
+        """The fingerprint of one corpus that has the training takes of all these; for none, the sweep's."""
+        if len(fingerprints) < 2:
+            return fingerprints[0] if fingerprints else self.data
+        if fingerprints not in self._pools:
+            pool = pooled([self.corpora[fingerprint] for fingerprint in fingerprints])
+            self._pools[fingerprints] = pool.fingerprint
+            self.corpora[self._pools[fingerprints]] = pool
+        return self._pools[fingerprints]
 
     def _materials(self, choice: DataChoice) -> Materials:
         return choice.materials(self.corpora.__getitem__)
