@@ -8,6 +8,7 @@ import torch
 
 from acton.corpora.corpus import Take
 from acton.errors import ActonError, blaming
+from acton.hardware import seeded
 from acton.methods.base import LearnedMethod, Method
 from acton.methods.batches.bank import MotionBank
 from acton.methods.poses.isolation import isolated, part_body
@@ -123,6 +124,5 @@ def part_method(
 
 
 def _prepare(method: Method, bank: MotionBank, upstream: Mapping[str, Method], seed: int) -> None:
-    with torch.random.fork_rng([]):
-        torch.default_generator.manual_seed(seed)
+    with seeded(seed, bank.device):
         method.prepare(bank, upstream)

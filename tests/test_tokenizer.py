@@ -11,7 +11,17 @@ TINY = {"size": "tiny", "device": "cpu", "lexicon": {"sizes": [10, 25]}}
 
 
 @pytest.mark.parametrize(
-    "method", ["raw", "window_statistics", "invariant_statistics", "phased_statistics", "tan", "tcn", "tcc"]
+    "method",
+    [
+        "raw",
+        "window_statistics",
+        "invariant_statistics",
+        "phased_statistics",
+        "aligned_statistics",
+        "tan",
+        "tcn",
+        "tcc",
+    ],
 )
 @pytest.mark.parametrize("dims", [2, 3])
 def test_a_saved_tokenizer_gives_the_same_tokens_for_any_length(corpus, method, dims, tmp_path):

@@ -189,7 +189,7 @@ class InvariantStatistics(Method):
         frames = torch.cat([self._statistics(piece, windows) for piece in pieces])
 
         def captured(fault: Callable[[Tensor], Tensor]) -> Tensor:
-            copies = [self._statistics(self._poses(fault(core).numpy(), windows), windows) for core in cores]
+            copies = [self._statistics(self._poses(fault(core[None])[0].numpy(), windows), windows) for core in cores]
             return difference_scatter(frames, torch.cat(copies))
 
         styles = [torch.cat([self._in_another_style(piece, windows) for piece in pieces]) for _ in range(2)]
@@ -237,9 +237,8 @@ class InvariantStatistics(Method):
         return torch.from_numpy(unit_rows(np.concatenate(parts, 1), 1, len(poses)))
 
     def _in_another_style(self, poses: np.ndarray, windows: Windows) -> Tensor:
-        other = restyled(
-            torch.from_numpy(poses).unflatten(1, (-1, self.body.dims)), self._steps_in(max(windows.scales))
-        )
+        clip = torch.from_numpy(poses).view(1, len(poses), -1, self.body.dims)
+        other = restyled(clip, self._steps_in(max(windows.scales)))[0]
         tempo = math.exp(TEMPO * float(torch.randn(())))
         return self._statistics(other.flatten(1).contiguous().numpy(), windows, tempo)
 

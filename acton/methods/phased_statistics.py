@@ -54,20 +54,28 @@ class PhasedStatistics(InvariantStatistics):
 
     @property
     def context_frames(self) -> int:
-        reach = 2 * self._steps_in(POSTURE_SECONDS) + self._steps_in(SAMPLED_SECONDS[-1]) + 1
-        return max(super().context_frames, self._reach_frames(reach) + self.stride_frames)
+        return max(super().context_frames, self.phase_frames[0] + self.stride_frames)
 
     @property
     def ahead_frames(self) -> int:
-        return max(
-            super().ahead_frames, self._reach_frames(self._posture_ahead + self._steps_in(SAMPLED_SECONDS[-1]) + 1)
-        )
+        return max(super().ahead_frames, self.phase_frames[1])
+
+    @property
+    def phase_frames(self) -> tuple[int, int]:
+        """How far back and how far ahead `phase` looks."""
+        sampled = self._steps_in(SAMPLED_SECONDS[-1]) + 1
+        back, ahead = 2 * self._steps_in(POSTURE_SECONDS), self._posture_ahead
+        return self._reach_frames(back + sampled), self._reach_frames(ahead + sampled)
 
     def encode(self, motion: Tensor) -> Tensor:
-        phases = np.stack([self._phase(core) for core in core_joints(motion, self.body.skeleton).cpu().numpy()])
         weight = self.config.phase_weight
-        parts = [math.sqrt(1 - weight**2) * super().encode(motion), weight * torch.from_numpy(phases).to(motion.device)]
+        parts = [math.sqrt(1 - weight**2) * super().encode(motion), weight * self.phase(motion)]
         return normalize(torch.cat(parts, -1), dim=-1)
+
+    def phase(self, motion: Tensor) -> Tensor:
+        """The part of the features that says where in the movement a frame is."""
+        phases = np.stack([self._phase(core) for core in core_joints(motion, self.body.skeleton).cpu().numpy()])
+        return torch.from_numpy(phases).to(motion.device)
 
     @property
     def _posture_ahead(self) -> int:

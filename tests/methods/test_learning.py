@@ -16,6 +16,7 @@ SETTINGS = {
     "tan": TWO_VIEWS,
     "tcn": TWO_VIEWS,
     "tcc": TWO_VIEWS,
+    "aligned_statistics": {"train.steps": 60, "model.phase_weight": 0.99},
     "smq": {"train.steps": 100},
     "lac": {"model": {"views": "none", "crops": 16, "queue": 64, "momentum": 0.9}, "train.steps": 50},
     "lac_generator": {"train.steps": 100},

@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+from acton.methods.objectives.moment_contrast import moment_contrast
 from acton.methods.tan import frame_contrast
 from acton.methods.tcc import cycle_consistency
 from acton.methods.tcn import triplet_loss
@@ -64,3 +65,29 @@ def test_triplet_loss_matches_a_loop_over_anchors(margin, device):
         return torch.stack([((a - p).norm() - (a - n).norm() + margin).clamp(min=0) for a, p, n in triplets]).mean()
 
     assert_same_value_and_gradient(lambda x: triplet_loss(x, margin), naive, projections(3, 4, 5, 8, device=device))
+
+
+def naive_moment_contrast(projected, gaps, temperature):
+    z, means = unit(projected), []
+    for own, other, apart in ((z[0], z[1], gaps), (z[1], z[0], gaps.mT)):
+        losses = []
+        for crop in range(len(own)):
+            for step in range(own.shape[1]):
+                if apart[crop, step].min() <= 2:
+                    targets = torch.zeros_like(other[..., 0])
+                    targets[crop] = (-(apart[crop, step] ** 2) / 2).softmax(0)
+                    logits = other @ own[crop, step] / temperature
+                    losses.append(torch.nn.functional.cross_entropy(logits.flatten(), targets.flatten()))
+        means.append(torch.stack(losses).mean())
+    return sum(means) / 2
+
+
+@pytest.mark.parametrize(("crops", "steps"), [(1, 6), (3, 5), (4, 9)])
+def test_moment_contrast_equals_a_naive_loop(device, crops, steps):
+    times = torch.arange(steps, device=device) * 1.5 + 2 * projections(2, crops, 1, device=device)
+    gaps = (times[0, :, :, None] - times[1, :, None]).abs()
+    assert_same_value_and_gradient(
+        lambda z: moment_contrast(*unit(z), gaps, 0.2),
+        lambda z: naive_moment_contrast(z, gaps, 0.2),
+        projections(2, crops, steps, 8, device=device),
+    )

@@ -1,4 +1,4 @@
-"""The same movement as another device might have captured it. Motion is (frames, core joints, dims), on the CPU."""
+"""The same movement as another device might have captured it. Clips are (clips, frames, core joints, dims)."""
 
 import torch
 from torch import Tensor
@@ -11,15 +11,17 @@ NOISE_METRES, DRIFT_SECONDS, DRIFT_GAIN = 0.012, 0.13, 2.4
 OFFSET_METRES, BLEND = 0.03, 0.08
 
 
-def with_noise(motion: Tensor, rate: float) -> Tensor:
+def with_noise(clips: Tensor, rate: float) -> Tensor:
     """White noise and a slow drift, from a half to twice as strong along each axis."""
-    white, slow = torch.randn(2, 1, *motion.shape)
-    noise = (white + DRIFT_GAIN * hann_mean(slow, round(DRIFT_SECONDS * rate)))[0]
-    return motion + NOISE_METRES * (0.5 + 1.5 * torch.rand(motion.shape[-1])) * noise
+    white, slow = torch.randn(2, *clips.shape, device=clips.device)
+    noise = white + DRIFT_GAIN * hann_mean(slow, round(DRIFT_SECONDS * rate))
+    strengths = 0.5 + 1.5 * torch.rand(len(clips), 1, 1, clips.shape[-1], device=clips.device)
+    return clips + NOISE_METRES * strengths * noise
 
 
-def with_other_joints(motion: Tensor) -> Tensor:
+def with_other_joints(clips: Tensor) -> Tensor:
     """Each joint a little way off and blended with the others, as when two devices disagree on where a hip is."""
-    joints, dims = motion.shape[1:]
-    offsets, blend = OFFSET_METRES * torch.randn(joints, dims), torch.eye(joints) + BLEND * torch.randn(joints, joints)
-    return blend @ (motion - hip_centre(motion, CORE)[:, None]) + offsets
+    (count, _, joints, dims), device = clips.shape, clips.device
+    offsets = OFFSET_METRES * torch.randn(count, 1, joints, dims, device=device)
+    blend = torch.eye(joints, device=device) + BLEND * torch.randn(count, joints, joints, device=device)
+    return torch.einsum("cab,ctbd->ctad", blend, clips - hip_centre(clips, CORE)[..., None, :]) + offsets
