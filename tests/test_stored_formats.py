@@ -1,4 +1,4 @@
-"""Tokenizers saved by released versions. Never regenerate these: add a folder for each new format version."""
+"""What released versions saved. Never regenerate these: add files for each new format version."""
 
 from pathlib import Path
 
@@ -30,3 +30,20 @@ def test_a_stored_search_index_gives_its_hits_and_takes_more_recordings():
     query = acton.load(recording.positions[:, 60:120], name="query", fps=30, layout="coco17", units="m", up="y")
     pd.testing.assert_frame_equal(index.search(query, 3), pd.read_csv(STORED / "index_v1.csv"), atol=2e-3)
     assert len(index.refreshed([recording, query]).search(acton.Excerpt(recording, 70, 110))) > 3
+
+
+def test_a_stored_search_index_of_format_2_gives_its_hits():
+    tokenizer = acton.Tokenizer.load(STORED / "v3/phased_statistics", "cpu")
+    index = acton.SearchIndex.load(STORED / "index_v2.safetensors", tokenizer)
+    poses = np.load(STORED / "generated_dance.npy")
+    query = acton.load(poses[..., 60:90, :, :], name="query", fps=30, layout="coco17", units="m", up="y")
+    pd.testing.assert_frame_equal(index.search(query, 3), pd.read_csv(STORED / "index_v2.csv"), atol=2e-3)
+
+
+def test_a_stored_segmenter_of_format_3_finds_its_actions():
+    recording = acton.load(STORED / "generated_dance.npy", fps=30, layout="coco17", units="m", up="y")
+    found = acton.Segmenter.load(STORED / "segmenter_v3", "cpu").segment(recording)
+    expected = pd.read_csv(STORED / "segmenter_v3.csv")
+    assert list(found["label"]) == list(expected["label"]) and expected["label"].nunique() > 3
+    np.testing.assert_allclose(found[["start", "end"]], expected[["start", "end"]], atol=1)
+    np.testing.assert_allclose(found["score"], expected["score"], atol=0.01)
