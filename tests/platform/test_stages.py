@@ -59,7 +59,7 @@ def test_editing_code_changes_only_the_stages_that_run_it(corpus, tmp_path):
     shutil.copytree(ROOT / "acton", tmp_path / "acton", ignore=shutil.ignore_patterns("__pycache__"))
     tan, tcn = plan(corpus), plan(corpus, "only=[tcn]")
     stages = {"tan": tan.train, "tcn": tcn.train, "lexicons": tan.lexicons, "scores": tan.scores}
-    code = "from acton_platform.sweep.sources import code_fingerprint as of\n" + "".join(
+    code = "from acton.sources import code_fingerprint as of\n" + "".join(
         f"if of(*{stage.modules}) != {stage.code!r}: print({name!r})\n" for name, stage in stages.items()
     )
 
@@ -72,7 +72,8 @@ def test_editing_code_changes_only_the_stages_that_run_it(corpus, tmp_path):
         path.write_text(original)
         return printed.split()
 
-    assert after_appending("methods/tan.py", "# a comment\n") == []
+    assert after_appending("methods/tan.py", '# a comment\n"""A docstring."""\n') == []
+    assert after_appending("errors.py", "x = 1\n") == []
     assert after_appending("methods/tan.py", "x = 1\n") == ["tan"]
     assert after_appending("networks/packing.py", "x = 1\n")[:2] == ["tan", "tcn"]
     assert after_appending("lexicon/kmeans.py", "x = 1\n") == ["lexicons", "scores"]

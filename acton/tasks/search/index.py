@@ -17,6 +17,7 @@ from acton.tasks.search.candidates import Candidates
 from acton.tasks.search.excerpts import Excerpt
 from acton.tasks.search.features import UNIT, effort_codes, frame_codes, model_fingerprint
 from acton.tasks.search.index_file import Indexed, Listing, Track, read_index, shares, write_index
+from acton.tasks.search.index_stamp import Stamp, source_fingerprint
 from acton.tasks.search.warping import NEVER, best_apart, subsequence_matches
 from acton.tokenizer import Tokenizer
 
@@ -30,13 +31,18 @@ OVERLAP = 0.25
 
 
 class SearchIndex:
-    def __init__(self, tokenizer: Tokenizer, recordings: Sequence[Indexed] = ()) -> None:
-        self.tokenizer = tokenizer
+    def __init__(self, tokenizer: Tokenizer, recordings: Sequence[Indexed] = (), stamp: Stamp | None = None) -> None:
+        """`stamp` is that of a saved index. Without one, the recordings were encoded by the code that runs now."""
+        self.tokenizer, self._stamp = tokenizer, stamp
+        self._fits = stamp is None or stamp.fits(tokenizer)
+        self.stale = stamp is not None and not (self._fits and stamp.source == source_fingerprint(tokenizer))
+        """Whether other code encoded it. `refreshed` then encodes everything again."""
         self.listings = [each.listing for each in recordings]
         codes = [each.codes for each in recordings if len(each.codes)]
         require(len({part.shape[1] for part in codes}) <= 1, "the index is damaged; rebuild it.")
         self._codes = np.concatenate(codes) if codes else np.zeros((0, 0), np.int8)
-        self._known = {each.listing.fingerprint: each for each in shares(self.listings, self._codes)}
+        reusable = [] if self.stale else shares(self.listings, self._codes)
+        self._known = {each.listing.fingerprint: each for each in reusable}
         self._tracks = [(listing, track) for listing in self.listings for track in listing.tracks]
         self._first_rows = np.cumsum([0, *(track.rows for _, track in self._tracks)])
         self._stride = max(round(tokenizer.method.body.rate / ROWS_PER_SECOND), 1)
@@ -48,10 +54,11 @@ class SearchIndex:
 
     @classmethod
     def load(cls, path: str | PathLike[str], tokenizer: Tokenizer) -> SearchIndex:
-        return cls(tokenizer, read_index(Path(path), model_fingerprint(tokenizer)))
+        return cls(tokenizer, *read_index(Path(path), model_fingerprint(tokenizer)))
 
     def save(self, path: str | PathLike[str]) -> None:
-        write_index(Path(path), model_fingerprint(self.tokenizer), self.listings, self._codes)
+        stamp = self._stamp or Stamp.of(self.tokenizer)
+        write_index(Path(path), model_fingerprint(self.tokenizer), self.listings, self._codes, stamp)
 
     def refreshed(self, motion: Corpus | Iterable[Recording]) -> SearchIndex:
         """An index of exactly these recordings. Only motion that this one lacks is encoded."""
@@ -81,7 +88,8 @@ class SearchIndex:
         excerpt = Excerpt.of(query)
         stretch = excerpt.stretch(self.tokenizer.method.body, LONGEST_QUERY_SECONDS)
         require(len(self._codes), "there is nothing to search: no indexed frame has a whole body.")
-        wanted = self._encoded(stretch, excerpt.recording)
+        require(self._fits, "the method's code has changed since this index was built; use index.refreshed(corpus).")
+        wanted = self._encoded(stretch, excerpt.recording, self._codes.shape[1])
         require(wanted.shape[1] == self._codes.shape[1], "the index does not fit this model; rebuild it.")
         places = max(min(PLACES, PLACES * 2 * ROWS_PER_SECOND // len(wanted)), PLACES_PER_HIT * top)
         rows = np.flatnonzero(self._candidates.near(wanted, places, self._own_rows(excerpt.recording, stretch)))
@@ -99,10 +107,10 @@ class SearchIndex:
     def _candidates(self) -> Candidates:
         return Candidates(self._codes)
 
-    def _encoded(self, stretch: Stretch, recording: Recording) -> np.ndarray:
+    def _encoded(self, stretch: Stretch, recording: Recording, width: int | None = None) -> np.ndarray:
         with blaming(recording.origin):
             codes = frame_codes(self.tokenizer, stretch.motion, self._stride)
-        if codes.shape[1] == self._codes.shape[1]:  # an index of format 1 has no efforts
+        if codes.shape[1] == width:  # an index of format 1 has no efforts
             return codes
         return np.concatenate([codes, effort_codes(self.tokenizer.method.body, stretch.motion, self._stride)], 1)
 

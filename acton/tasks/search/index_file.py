@@ -13,9 +13,10 @@ from safetensors.numpy import save_file
 from acton.errors import ActonError, blaming
 from acton.files import replacing
 from acton.settings import require
+from acton.tasks.search.index_stamp import UNKNOWN, Stamp
 
 FORMAT_VERSION = "2"
-"""Raise it whenever the same model and motion would give other codes."""
+"""Raise it whenever the codes change their meaning. The stamp is optional: the first files of format 2 have none."""
 KIND = "acton search index"
 
 
@@ -53,13 +54,13 @@ def shares(listings: Sequence[Listing], codes: np.ndarray) -> list[Indexed]:
     return [Indexed(each, codes[a:b]) for each, a, b in zip(listings, bounds, bounds[1:], strict=False)]
 
 
-def write_index(path: Path, model: str, listings: Sequence[Listing], codes: np.ndarray) -> None:
+def write_index(path: Path, model: str, listings: Sequence[Listing], codes: np.ndarray, stamp: Stamp) -> None:
     """It replaces nothing but another index."""
     if path.exists():
         read_header(path)
     header = {"kind": KIND, "format_version": FORMAT_VERSION, "model": model, "recordings": json.dumps(listings)}
     with replacing(path) as draft, blaming(path, SafetensorError):
-        save_file({"codes": codes}, draft, header)
+        save_file({"codes": codes, "probe": stamp.probe}, draft, header | {"source": stamp.source})
 
 
 def read_header(path: Path) -> dict[str, str]:
@@ -74,7 +75,7 @@ def read_header(path: Path) -> dict[str, str]:
         return header
 
 
-def read_index(path: Path, model: str) -> list[Indexed]:
+def read_index(path: Path, model: str) -> tuple[list[Indexed], Stamp]:
     header = read_header(path)
     with blaming(path, SafetensorError, ValueError, KeyError, TypeError):
         versions = ["1", FORMAT_VERSION]
@@ -85,5 +86,6 @@ def read_index(path: Path, model: str) -> list[Indexed]:
         listings = [each._replace(tracks=tuple(Track(*track) for track in each.tracks)) for each in listings]
         with safe_open(path, "np") as stored:
             codes = stored.get_tensor("codes")
+            stamp = Stamp(header["source"], stored.get_tensor("probe")) if "source" in header else UNKNOWN
         require(codes.dtype == np.int8 and codes.ndim == 2, "its frames are damaged.")
-        return shares(listings, codes)
+        return shares(listings, codes), stamp

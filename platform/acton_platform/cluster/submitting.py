@@ -17,13 +17,14 @@ import acton
 import acton_platform
 from acton.errors import ActonError
 from acton.files import write_text
+from acton.sources import source_files
 from acton_platform.cluster.local import LocalCluster
 from acton_platform.network import NO_TELEMETRY
 from acton_platform.results.publishing import check_results_folder, copy_results
 from acton_platform.sweep.config import Sweep
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.ray_session import SUBMISSION_VARIABLE
-from acton_platform.sweep.sources import CODE_VERSION_VARIABLE, code_version, source_files
+from acton_platform.sweep.sources import CODE_VERSION_VARIABLE, code_version
 from acton_platform.tracking import tags
 from acton_platform.tracking.corpora import STORED, open_data, store_corpus
 from acton_platform.tracking.ledger import Ledger

@@ -13,7 +13,7 @@ from acton.fitting import motion_name
 from acton.methods.base import LearnedMethod
 from acton.recipe import Recipe
 from acton.settings import Settings
-from acton_platform.sweep.sources import code_fingerprint
+from acton.sources import code_fingerprint
 
 
 def digest(*facts: object) -> str:

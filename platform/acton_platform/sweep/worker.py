@@ -14,10 +14,10 @@ from requests import RequestException
 
 from acton.errors import ActonError, first_line
 from acton.files import write_text
+from acton.sources import code_fingerprint
 from acton_platform.startup import collect_as_usual
 from acton_platform.sweep.config import look_for_methods_in
 from acton_platform.sweep.search_space import SearchConfig
-from acton_platform.sweep.sources import code_fingerprint
 from acton_platform.sweep.trial import Trial
 from acton_platform.sweep.trial_run import TrialRun
 from acton_platform.tracking import tags

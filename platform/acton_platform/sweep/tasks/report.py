@@ -8,7 +8,7 @@ from acton.errors import ActonError
 from acton.files import write_text
 from acton.recipe import Recipe
 from acton.settings import Settings
-from acton_platform.sweep.sources import source_files
+from acton.sources import source_files
 from acton_platform.sweep.stages import digest
 from acton_platform.sweep.tasks.base import Job, Task
 from acton_platform.tracking.scores import Scores
