@@ -7,21 +7,32 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from acton.corpora.listing import DESCRIPTIONS
 from acton.errors import ActonError, blaming
 from acton.files import check_suffix, replacing
+from acton.receipts import has_receipt, keep_receipt
 from acton.spreadsheets import to_csv
 
-FEATURES, ELAN = ".npy", ".eaf"
+FEATURES = ".npy"
 NAME = "{name}"
 """In an output's path, it stands for each recording's name."""
+OF_A_CORPUS = "this is one of a corpus's own files, which are never replaced; choose another name."
 
 
 def write_segments(segments: pd.DataFrame, path: str | Path) -> None:
-    """What `Tokenizer.tokenize` gives, as .csv, .json, .parquet or ELAN's .eaf."""
+    """What `Tokenizer.tokenize` gives, as .csv, .json, .parquet or ELAN's .eaf.
+
+    It replaces the file at `path`, unless that is a corpus's index or labels.
+    """
     path = Path(path)
     check_suffix(path, WRITERS)
+    like_a_description = description_named(path) or description_named(path.resolve())
     with replacing(path) as draft, blaming(path, UnicodeError):
+        if like_a_description and path.exists() and not has_receipt(path):
+            raise ActonError(OF_A_CORPUS)
         WRITERS[path.suffix.lower()](segments, draft)
+        if like_a_description:
+            keep_receipt(path, draft)
 
 
 def write_features(features: np.ndarray, path: Path) -> None:
@@ -39,12 +50,10 @@ def paths_by_name(pattern: Path, names: Sequence[str]) -> dict[str, Path]:
     return paths
 
 
-def holds_segments(path: Path) -> bool:
-    """Whether a CSV or JSON file is one that `write_segments` wrote."""
-    with blaming(path), path.open("rb") as file:
-        return bool(
-            re.match(rb'name,start,end,(acton|phrase,actons)|\[\{"name":.*?"(acton|actons)":|\[\]$', file.read(4096))
-        )
+def description_named(path: Path) -> str | None:
+    """Which of corpus.yaml, index.csv and segments.csv a corpus would take a file of this name for."""
+    name = path.name.lower().replace(".yml", ".yaml")
+    return name if name in DESCRIPTIONS else None
 
 
 def _write_csv(segments: pd.DataFrame, path: Path) -> None:
@@ -85,5 +94,5 @@ WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
     ".csv": _write_csv,
     ".json": _write_json,
     ".parquet": _write_parquet,
-    ELAN: _write_elan,
+    ".eaf": _write_elan,
 }

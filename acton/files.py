@@ -1,41 +1,53 @@
 """Writing files and folders so that a crash leaves either the old or the new, whole."""
 
 import os
-import shutil
-import uuid
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
+from acton.drafts import draft_folder, swap_in
 from acton.errors import ActonError, blaming
+
+Guard = Callable[[Path], None]
+"""Is shown the finished draft just before it takes its place, and may raise to prevent that."""
+_guards: ContextVar[dict[Path, Guard]] = ContextVar("guards")
 
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """A path at which to write a file or make a folder; it takes the place of `target` if the block succeeds."""
     target = target.resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex[:8]}.{target.name}")
-    with blaming(target):
-        target.parent.mkdir(parents=True, exist_ok=True)
-    try:
+    with ExitStack() as stack:
+        with blaming(target):
+            check_not_special(target)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft = stack.enter_context(draft_folder(target.parent)) / target.name
         yield draft
         with blaming(target):
-            _swap(draft, target)
+            if guard := _guards.get({}).get(target):
+                guard(draft)
+            swap_in(draft, target)
+
+
+@contextmanager
+def guarded_writes() -> Iterator[None]:
+    """The block, such as one command, for which `add_guard` counts."""
+    token = _guards.set({})
+    try:
+        yield
     finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
-        else:
-            draft.unlink(missing_ok=True)
+        _guards.reset(token)
 
 
-def _swap(draft: Path, target: Path) -> None:
-    if not (draft.is_dir() and target.is_dir()):
-        draft.replace(target)
-        return
-    # A rename can't overwrite a folder that has files in it.
-    retired = target.rename(draft.with_name(f"{draft.name}.old"))
-    draft.rename(target)
-    shutil.rmtree(retired)
+def add_guard(target: Path, guard: Guard) -> None:
+    """Whichever writer replaces `target` then goes past `guard`."""
+    _guards.get({})[target.resolve()] = guard
+
+
+def check_not_special(path: Path) -> None:
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise ActonError("this is a device or a pipe; name an ordinary file.")
 
 
 def check_suffix(path: Path, suffixes: Collection[str]) -> None:
@@ -48,11 +60,15 @@ def write_text(target: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8", newline="")
 
 
-def cache_folder(*parts: str) -> Path:
-    """A folder for things that can be made again: under ACTON_CACHE, or else the user's cache folder."""
+def cache_root() -> Path:
+    """ACTON_CACHE, or else the user's cache folder. It need not exist."""
     from platformdirs import user_cache_path
 
-    folder = Path(os.environ.get("ACTON_CACHE") or user_cache_path("acton")).resolve().joinpath(*parts)
+    return Path(os.environ.get("ACTON_CACHE") or user_cache_path("acton")).expanduser().resolve()
+
+
+def cache_folder(*parts: str) -> Path:
+    folder = cache_root().joinpath(*parts)
     with blaming(folder):
         folder.mkdir(parents=True, exist_ok=True)
     return folder

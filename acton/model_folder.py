@@ -11,6 +11,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from acton.drafts import clear_abandoned_drafts
 from acton.errors import ActonError, blaming
 from acton.files import replacing, write_text
 from acton.lexicon.channel import Channel
@@ -35,6 +36,8 @@ NO_LAG = -1
 def check_writable(folder: Path, overwrite: bool, files: Sequence[str] = FILES) -> None:
     """Even when asked to overwrite, nothing but a model's own `files` is ever deleted. The first names its kind."""
     kind = Path(files[0]).stem
+    clear_abandoned_drafts(folder.resolve().parent)  # which brings back a model that a killed save had moved aside
+    clear_abandoned_drafts(folder)
     if folder.exists() and not folder.is_dir():
         raise ActonError(f"{folder}: this is a file, and a {kind} is a folder.")
     present = {path.name for path in folder.glob("*")} - {".DS_Store"}

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from acton.caches import DATASETS
 from acton.corpora.aistpp import NAME
 from acton.errors import ActonError, blaming, first_line
-from acton.files import cache_folder, replacing
+from acton.files import replacing
 
 AISTPP_URL = "https://github.com/google/aistplusplus_dataset/releases/download/v1.0/"
 AISTPP_TERMS = """\
@@ -49,7 +50,7 @@ def fetch_aistpp(url: str = AISTPP_URL, on_progress: OnBytes | None = None) -> P
 
 
 def _destination() -> Path:
-    return cache_folder("datasets") / "aistpp"
+    return DATASETS.folder() / "aistpp"
 
 
 @dataclass

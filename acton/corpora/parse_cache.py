@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from acton.caches import PARSED, mark_used
 from acton.errors import ActonError
-from acton.files import cache_folder, replacing
+from acton.files import replacing
 from acton.motion.recording import Recording, Source
 from acton.motion.skeleton import Skeleton
 from acton.readers.raw import Hints
@@ -40,7 +41,7 @@ class Slot:
         try:
             files = sorted(path.iterdir()) if path.is_dir() else [path]
             states = [file.stat() for file in files]
-            folder = cache_folder("parsed")
+            folder = PARSED.folder()
         except OSError, ActonError:
             return None
         if any(abs(time.time() - state.st_mtime) < SETTLING_SECONDS for state in states):
@@ -51,7 +52,10 @@ class Slot:
         return cls(folder / _digest(path.absolute(), hints), _digest(identity, _readers_code()))
 
     def is_current(self) -> bool:
-        return self._header() is not None
+        """Asking counts as a use, so the files that a command is about to take outlast those that it is not."""
+        if current := self._header() is not None:
+            mark_used(self.file)
+        return current
 
     def store(self, recording: Recording) -> bool:
         """False where the cache is full or read-only, which costs only time."""
@@ -69,6 +73,7 @@ class Slot:
                 file.write(np.ascontiguousarray(recording.positions, "<f4").data)
         except OSError, ActonError:
             return False
+        PARSED.added(self.file)
         return True
 
     def fetch(self, path: Path, name: str) -> Recording | None:

@@ -36,11 +36,6 @@ def write_page(survey: Survey, path: Path, names: Mapping[int, str]) -> None:
     write_text(path, environment.get_template("report.html").render(data=_page_data(survey, names)))
 
 
-def is_report(path: Path) -> bool:
-    with path.open("rb") as file:
-        return b'<meta name="generator" content="acton report">' in file.read(1024)
-
-
 def _page_data(survey: Survey, names: Mapping[int, str]) -> dict[str, Any]:
     motion, notes = playback(survey)
     places, points = feature_map(survey)

@@ -50,12 +50,6 @@ def write_bvh(recording: Recording, path: Path) -> None:
             file.write(line * len(rows) % tuple(rows.ravel().tolist()))
 
 
-def is_ours(path: Path) -> bool:
-    """Whether `write_bvh` wrote this file."""
-    with path.open("rb") as file:
-        return bool(re.search(rf"{PIVOT}\n\t+\{{\n\t+OFFSET 0.00000 0.00000 0.00000\n".encode(), file.read(8192)))
-
-
 def _names(recording: Recording) -> list[str]:
     names = [re.sub(r"[^\w:.|-]", "_", name) or "joint" for name in recording.skeleton.joints]
     uses = Counter(names + [name + PIVOT for name in names])

@@ -1,7 +1,6 @@
 """The `acton` command."""
 
 import gc
-import io
 import sys
 from importlib import import_module
 from typing import Any
@@ -10,15 +9,20 @@ import typer
 from typer.core import TyperGroup
 
 from acton.errors import ActonError
+from acton.files import guarded_writes
 from acton.notices import gathered
 from acton_platform import commands
 from acton_platform.startup import collect_rarely
+from acton_platform.terminal.stdout import checked_stdout
 
 
-class SectionedGroup(TyperGroup):
-    """Typer's own sections need rich, which is slow to import."""
+class Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        with guarded_writes():
+            return super().invoke(ctx)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Typer's own sections need rich, which is slow to import."""
         width = max(map(len, self.commands))
         for title, names in commands.SECTIONS.items():
             with formatter.section(title):
@@ -26,7 +30,7 @@ class SectionedGroup(TyperGroup):
 
 
 app = typer.Typer(
-    cls=SectionedGroup,
+    cls=Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
     help="Turn skeleton recordings into sequences of motion words, and run the experiments behind them.",
     no_args_is_help=True,
@@ -39,11 +43,9 @@ for section in commands.SECTIONS.values():
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal can't show must not end a command
-        sys.stdout.reconfigure(errors="backslashreplace")
     collect_rarely()
     try:
-        with gathered():
+        with checked_stdout(), gathered():
             status = _run()
     except ActonError as error:
         sys.exit(str(error))

@@ -61,14 +61,14 @@ def test_the_cache_is_never_stale(parsed, tmp_path, monkeypatch):
     assert read_many([(path, name, Hints(fps=24, fps_overrides=True))])[0].fps == 24
     monkeypatch.setattr(parse_cache, "_readers_code", lambda: "another release")
     read_many([request])
-    assert len(parsed) == 4 and len(list(tmp_path.glob("cache/parsed/*"))) == 2
+    assert len(parsed) == 4 and len(list(tmp_path.glob("cache/parsed/[!.]*"))) == 2
     assert parse_cache.Slot.of(write_bvh(path, 5), hints) is None
 
 
 def test_a_damaged_or_unusable_cache_costs_only_time(parsed, tmp_path, monkeypatch):
     request = old_take(tmp_path / "a.bvh")
     read_many([request])
-    (slot,) = tmp_path.glob("cache/parsed/*")
+    (slot,) = tmp_path.glob("cache/parsed/[!.]*")
     slot.write_bytes(slot.read_bytes()[:-4])
     assert_is_read_from(read_many([request])[0], request)
     monkeypatch.setenv("ACTON_CACHE", str(slot))

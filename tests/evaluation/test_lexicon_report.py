@@ -85,7 +85,7 @@ def test_the_command_writes_its_table_and_replaces_only_its_own(workplace):
     assert len(table) == 25 and table["stability"].min() == 1 and table["performers"].max() == 4
     Path("notes.csv").write_text("mine\n")
     for words, message in {
-        "data --out notes.csv": "holds another table",
+        "data --out notes.csv": "add --overwrite",
         "data --out data/index.csv --overwrite": "part of the corpus",
         "data --out actons.txt": "one .csv file",
         "data --against model other": "each other model needs an --against",

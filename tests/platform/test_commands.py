@@ -1,5 +1,6 @@
 """What holds for every command alike: help, completion, the kinds of model, and what may be overwritten."""
 
+import os
 import pkgutil
 import re
 import shlex
@@ -15,9 +16,12 @@ from typer.testing import CliRunner
 
 import acton
 from acton import ActonError
+from acton.exports import write_segments
+from acton.files import write_text
 from acton_platform import commands
 from acton_platform.cli import app
-from support import ROOT
+from acton_platform.terminal.results_folder import replace_results
+from support import ACTON, ROOT
 
 STORED = ROOT / "tests" / "stored"
 WITH_LEXICONS = [
@@ -135,11 +139,116 @@ def test_a_folder_of_results_or_a_model_replaces_nothing_else():
     assert_refused("finetune model data --out tuned/new", "inside the model")
 
 
-@pytest.mark.parametrize("out", ["o.npy", "o.parquet"])
-def test_a_command_replaces_what_it_wrote_until_somebody_changes_it(out):
-    command = f"tokenize model data/a.npy --out {out}"
-    assert run(command).exit_code == run(command).exit_code == 0
-    written = Path(out).read_bytes()
-    Path(out).write_bytes(written + b"edited")
+@pytest.mark.parametrize(
+    "command", [command for command in WRITING if not re.match("usage|detect|latents|compare|.*gif", command)]
+)
+def test_a_command_replaces_what_it_wrote_until_one_byte_changes(command):
+    out, command = Path("mine" + re.search(r"{}(\S+)", command)[1]), command.format("mine")
+    assert run(command).exit_code == 0
+    os.utime(out, (1e9, 1e9))  # as after a backup is restored
+    assert run(command).exit_code == 0
+    status, edited = out.stat(), out.read_bytes()[:-1] + b"?"
+    out.write_bytes(edited)
+    os.utime(out, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert_refused(command, "--overwrite")
-    assert run(f"{command} --overwrite").exit_code == 0 and Path(out).read_bytes() == written
+
+
+def test_a_table_with_a_column_added_is_replaced_only_when_asked_also_in_the_corpus_folder():
+    command = "tokenize model data --out data/tokens.csv"
+    run(command)
+    written = Path("data/tokens.csv").read_text()
+    Path("data/tokens.csv").write_text(written.replace("\n", ",note\n"))
+    assert_refused(command, "add --overwrite")
+    assert run(f"{command} --overwrite").exit_code == 0 and Path("data/tokens.csv").read_text() == written
+
+
+def test_a_file_that_is_edited_while_the_command_works_is_kept(monkeypatch):
+    tokenize = acton.Tokenizer.tokenize
+    monkeypatch.setattr(
+        acton.Tokenizer, "tokenize", lambda *given: Path("o.csv").write_text("mine") and tokenize(*given)
+    )
+    with pytest.raises(ActonError, match="add --overwrite"):
+        run("tokenize model data/a.npy --out o.csv")
+    assert Path("o.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize("source", ["data", "data/a.npy"])
+@pytest.mark.parametrize("own", ["Segments.CSV", "index.csv", "corpus.yaml", "a.npy", "b.npy"])
+def test_a_corpus_keeps_its_own_files_however_they_are_reached(source, own):
+    Path("data/Segments.CSV").write_text("name,start,end,label\na,0,9,walk\n")
+    Path("data/index.csv").write_text("name,file\na,a.npy\nb,b.npy\n")
+    Path("soft.csv").symlink_to(f"data/{own}")
+    Path("hard.csv").hardlink_to(f"data/{own}")
+    Path("door").symlink_to("data")
+    ways = ["soft.csv"] + ["hard.csv"] * ((source, own) != ("data/a.npy", "b.npy"))
+    if own != "corpus.yaml":
+        ways += [f"data/{own}", f"door/{own}", f"model/../data/{own}"]
+    if own.lower().endswith(".csv"):
+        ways += [f"data/{own.swapcase()}"]
+    for out in ways:
+        cause = "corpus|an input|true labels|needs a file|one .csv file"
+        assert_refused(f"tokenize model {source} --out {out} --overwrite", cause)
+        assert_refused(f"segment tuned {source} --out {out} --overwrite", cause)
+
+
+def test_labels_are_kept_where_the_corpus_only_links_to_them_and_in_a_corpus_that_is_no_input():
+    shutil.copytree("data", "other")
+    for labels in ("labels.csv", "other/segments.csv"):
+        Path(labels).write_text("name,start,end,label\na,0,9,walk\n")
+    Path("data/segments.csv").symlink_to("../labels.csv")
+    for out in ("labels.csv", "other/segments.csv", "other/b.npy"):
+        assert_refused(f"tokenize model data/a.npy --out {out} --overwrite", "corpus")
+    tokens = acton.Tokenizer.load("model").tokenize(acton.load("data/a.npy"))
+    for out in ("data/segments.csv", "other/segments.csv"):
+        with pytest.raises(ActonError, match="corpus's own files"):
+            write_segments(tokens, out)
+        assert Path(out).read_text().endswith("walk\n")
+    for _ in range(2):  # outside a corpus, it is a name like any other
+        write_segments(tokens, "elsewhere/segments.csv")
+        assert run("tokenize model data/a.npy --out elsewhere/segments.csv").exit_code == 0
+
+
+def test_a_dataset_keeps_its_annotations():
+    Path("aist/keypoints3d").mkdir(parents=True)
+    Path("aist/ignore_list.txt").write_text("gBR_sBM_cAll_d04_mBR0_ch01")
+    Path("o.csv").symlink_to("aist/ignore_list.txt")
+    assert_refused("segment tuned aist --out o.csv --overwrite", "corpus's own files")
+
+
+def test_a_pipe_is_not_replaced():
+    os.mkfifo("o.csv")
+    assert_refused("tokenize model data --out o.csv --overwrite", "a device or a pipe")
+
+
+def test_a_sweep_replaces_only_results_that_nobody_has_changed(monkeypatch):
+    def publish(files):
+        shutil.rmtree("new", ignore_errors=True)
+        for name, text in files.items():
+            write_text(Path("new", name), text)
+        replace_results(Path("new"), Path("out"), ["*.png"])
+
+    publish({"results.csv": "1", "old.png": "1"})
+    monkeypatch.setenv("ACTON_CACHE", "another_cache")
+    publish({"results.csv": "2"})
+    assert {path.name: path.read_text() for path in Path("out").glob("[!.]*")} == {"results.csv": "2"}
+    for name in ("mine.png", "results.csv"):
+        Path("out", name).write_text("mine")
+        with pytest.raises(ActonError, match=f"{name}: it exists, and no sweep wrote it"):
+            publish({"results.csv": "3"})
+        assert Path("out", name).read_text() == "mine"
+        Path("out/mine.png").unlink(missing_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("redirection", "cause"), [(">/dev/full", "No space left on device"), (">&-", "it is closed"), ("", "Broken pipe")]
+)
+def test_a_full_or_closed_stdout_gets_one_line(redirection, cause):
+    if "full" in redirection and not Path("/dev/full").exists():
+        pytest.skip("needs /dev/full")
+    reading, writing = os.pipe()
+    os.close(reading)
+    for words in (["--help"], ["cache"]):
+        command = f"{shlex.join([*ACTON, *words])} {redirection}"
+        done = subprocess.run(command, shell=True, stdout=writing, stderr=subprocess.PIPE, text=True)
+        assert (done.returncode, done.stderr) == (1, f"standard output: {cause}.\n")
+    os.close(writing)

@@ -60,7 +60,7 @@ def test_too_little_motion_for_450_actons_is_said(fitted, corpus, caplog):
     ("words", "message"),
     [
         ("--out r.csv", "names an .html file"),
-        ("--out mine.html", "is not a report"),
+        ("--out mine.html", "add --overwrite"),
         ("--out model/r.html", "inside the model"),
         ("--out r.html --figures mine.html", "names a folder"),
         ("--out r.html --k 7", "lexicons of 10, 30"),

@@ -6,5 +6,6 @@ SECTIONS = {
     "With labelled actions": ("detect", "finetune", "segment"),
     "With a generator (fit method=lac_generator)": ("retarget", "combine", "direction", "latents"),
     "Experiments": ("fetch", "sweep", "compare", "submit", "cluster"),
+    "Housekeeping": ("cache",),
 }
 """Every command, as `acton --help` lists them."""

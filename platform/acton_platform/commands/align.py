@@ -29,13 +29,12 @@ def align(
     from acton_platform.terminal.excerpts import own_hints, read_excerpt
     from acton_platform.terminal.models import load_model
     from acton_platform.terminal.outputs import check_apart, check_file, check_table, files_of
-    from acton_platform.terminal.receipts import keep_receipt
     from acton_platform.terminal.words import paths_and_settings
 
     words, hints = paths_and_settings(files)
     require(len(words) == 2, f"give two motion files, not {len(words)}.")
     require(top >= 1, f"--top {top}: expected 1 or more.")
-    check_table(out, alignment.COLUMNS, words, overwrite)
+    check_table(out, words, overwrite)
     if animation:
         alignment.check_animation(animation)
         check_file(animation, words, overwrite)
@@ -47,7 +46,6 @@ def align(
     write_text(out, to_csv(table))
     if animation:
         aligned.animate(animation)
-        keep_receipt(animation)
 
     print(f"{out}: {len(table)} frames, {table['difference'].mean():.3f} m apart on average. They differ most at:")
     one, other = aligned.first.fps, aligned.second.fps

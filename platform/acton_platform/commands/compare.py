@@ -34,7 +34,6 @@ def compare(
     from acton.settings import require
     from acton_platform.compare.formats import renderer
     from acton_platform.terminal.outputs import check_file
-    from acton_platform.terminal.receipts import keep_receipt
 
     printed = renderer(format, f"--format {format}")
     written = renderer(out.suffix, str(out)) if out else None
@@ -51,7 +50,6 @@ def compare(
     comparisons = compared(sections, reference, _items(metrics), sorted(set(map(int, sizes))), per_class)
     if out and written:
         write_text(out, written(comparisons))
-        keep_receipt(out)
     sys.stdout.write(printed(comparisons))
     if out:
         print(f"Wrote {out}", file=sys.stderr)

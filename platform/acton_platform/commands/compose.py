@@ -28,7 +28,7 @@ def compose(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Chain a corpus's actons into a new dance."""
-    from acton.exports import holds_segments, write_segments
+    from acton.exports import write_segments
     from acton.files import check_suffix
     from acton.settings import require
     from acton.tasks import composition
@@ -36,7 +36,6 @@ def compose(
     from acton_platform.terminal.inputs import read_corpus
     from acton_platform.terminal.models import load_tokenizer
     from acton_platform.terminal.outputs import check_file, check_motion
-    from acton_platform.terminal.receipts import keep_receipt
     from acton_platform.terminal.words import source_and_settings
 
     source, hints = source_and_settings(data)
@@ -45,7 +44,7 @@ def compose(
     check_motion(out, [source], overwrite)
     if parts:
         check_suffix(parts, [".csv"])
-        check_file(parts, [source], overwrite, holds_segments, "holds another table")
+        check_file(parts, [source], overwrite)
     tokenizer = load_tokenizer(model, tracking_uri, device, k)
     corpus = read_corpus(source, hints, [out, parts])
     gap = USUAL_GAP_METRES if gap is None else gap
@@ -53,7 +52,6 @@ def compose(
         tokenizer, corpus, seconds, k, actons=wanted, chain=chain, gap=gap, fps=fps, core=core, seed=seed
     )
     dance.save(out)
-    keep_receipt(out)
     if parts:
         write_segments(dance.parts, parts)
     motion, gaps = dance.recording, dance.parts["gap"]

@@ -24,7 +24,7 @@ def detect(
     from acton.files import write_text
     from acton.settings import require
     from acton.spreadsheets import to_csv
-    from acton.tasks.detection.finding import COLUMNS, KINDS, detect_actions, divide
+    from acton.tasks.detection.finding import KINDS, detect_actions, divide
     from acton.tasks.labels import IOUS
     from acton_platform.results.tables import Table
     from acton_platform.terminal.inputs import read_corpus
@@ -36,7 +36,7 @@ def detect(
 
     source, hints = source_and_settings(data)
     require(detector.lower() in KINDS, f"--detector {detector}: expected {' or '.join(KINDS)}.")
-    check_table(out, COLUMNS, [source], overwrite)
+    check_table(out, [source], overwrite)
     tokenizer = load_tokenizer(model, tracking_uri, device, k)
     corpus = read_corpus(source, hints, [out])
     labelled, searched = divide(corpus)

@@ -19,7 +19,6 @@ def latents(
     from acton_platform.terminal.inputs import read_corpus
     from acton_platform.terminal.models import load_generator
     from acton_platform.terminal.outputs import check_file
-    from acton_platform.terminal.receipts import keep_receipt
     from acton_platform.terminal.words import source_and_settings
 
     source, hints = source_and_settings(data)
@@ -28,5 +27,4 @@ def latents(
     generator = load_generator(model, tracking_uri, device)
     corpus = read_corpus(source, hints, [out])
     plot_latents(generator, corpus, out)
-    keep_receipt(out)
     print(f"{out}: t-SNE of the motion and static parts")

@@ -20,7 +20,7 @@ def lexicon(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Check a lexicon without labels: each acton's use, duration, performers and stability."""
-    from acton.evaluation.lexicon_report import COLUMNS, report_lexicon
+    from acton.evaluation.lexicon_report import report_lexicon
     from acton.files import write_text
     from acton.spreadsheets import to_csv
     from acton_platform.results.tables import plain
@@ -32,7 +32,7 @@ def lexicon(
 
     source, hints = source_and_settings(data, ", and each other model needs an --against")
     if out:
-        check_table(out, COLUMNS, [source], overwrite)
+        check_table(out, [source], overwrite)
     tokenizer = load_tokenizer(model, tracking_uri, device, k)
     size = tokenizer.choose_size(k)
     others = [load_tokenizer(name, tracking_uri, device, size) for name in against or []]

@@ -21,20 +21,19 @@ def report(
 ) -> None:
     """See the actons move, find them in the recordings, and name them."""
     from acton.report.names import read_names
-    from acton.report.page import is_report, write_page
+    from acton.report.page import write_page
     from acton.report.survey import Survey
     from acton.settings import require
     from acton_platform.terminal.inputs import read_corpus
     from acton_platform.terminal.models import load_tokenizer
     from acton_platform.terminal.outputs import check_file, check_files
     from acton_platform.terminal.progress import ProgressDisplay
-    from acton_platform.terminal.receipts import keep_receipt
     from acton_platform.terminal.wording import counted
     from acton_platform.terminal.words import source_and_settings
 
     source, hints = source_and_settings(data)
     require(out.suffix.lower() in (".html", ".htm"), f"{out}: --out names an .html file.")
-    check_file(out, [source], overwrite, is_report, "is not a report")
+    check_file(out, [source], overwrite)
     if figures:
         from acton.report.figures import figure_paths
 
@@ -52,5 +51,5 @@ def report(
     if figures:
         from acton.report.figures import write_figures
 
-        keep_receipt(*write_figures(survey, figures, by_acton))
+        write_figures(survey, figures, by_acton)
         print(f"{figures}: Figures 4, 5, 7 and 8, as PNG and SVG")

@@ -40,7 +40,7 @@ def search(
 
     sources, hints = sources_and_settings(data)
     require(1 <= top <= MOST_HITS, f"--top {top}: expected 1 to {MOST_HITS}.")
-    check_table(out, COLUMNS, [query, *sources], overwrite)
+    check_table(out, [query, *sources], overwrite)
     if index:
         check_index_place(index, out, sources)
     excerpt = read_excerpt(query, own_hints(hints, "query"), hints)

@@ -20,7 +20,6 @@ def segment(
     from acton.corpora.batch import Batch
     from acton.files import write_text
     from acton.spreadsheets import to_csv
-    from acton.tasks.segmentation.segmenter import COLUMNS
     from acton_platform.terminal.inputs import each_recording
     from acton_platform.terminal.models import load_segmenter
     from acton_platform.terminal.outputs import check_apart, check_table
@@ -28,7 +27,7 @@ def segment(
     from acton_platform.terminal.words import sources_and_settings
 
     sources, hints = sources_and_settings(inputs)
-    check_table(out, COLUMNS, sources, overwrite)
+    check_table(out, sources, overwrite)
     segmenter = load_segmenter(model, tracking_uri, device)
     batch = Batch.of(sources, hints)
     check_apart([out], batch.files)

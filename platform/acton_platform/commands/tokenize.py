@@ -38,7 +38,6 @@ def tokenize(
     from acton_platform.terminal.inputs import each_recording
     from acton_platform.terminal.models import load_tokenizer
     from acton_platform.terminal.outputs import check_apart, check_files
-    from acton_platform.terminal.receipts import keep_receipt
     from acton_platform.terminal.wording import counted, left_out
     from acton_platform.terminal.words import sources_and_settings
 
@@ -64,20 +63,18 @@ def tokenize(
     own_files = paths_by_name(out, batch.names) if NAME in str(out) or wants_features else {}
     targets = list(own_files.values()) or [out]
     check_apart(targets, [*batch.files, *filter(None, [names])])
-    check_files(targets, sources, overwrite, _holds_only_tokens, "may hold more than tokens")
+    check_files(targets, sources, overwrite)
     tables = []
 
     def work(recording: Recording) -> int:
         if wants_features:
             write_features(tokenizer.features(recording, channel), own_files[recording.name])
-            keep_receipt(own_files[recording.name])
             return 0
         segments = tokenizer.tokenize(recording, size, channel, level)
         require(len(segments), f"{recording.origin}: no frame has a whole body.")
         segments = given.beside_ids(segments) if given else segments
         if own_files:
             write_segments(segments, own_files[recording.name])
-            keep_receipt(own_files[recording.name])
         else:
             tables.append(segments)
         return len(segments)
@@ -85,17 +82,8 @@ def tokenize(
     rows, failed = each_recording(batch, "Tokenizing", work)
     if tables:
         write_segments(pd.concat(tables, ignore_index=True), out)
-        keep_receipt(out)
     if good := len(rows):
         written = "features" if wants_features else f"{sum(rows)} segments (K = {size})"
         print(f"{out}: {written} of {counted(good, 'recording')}{left_out(failed)}")
     if failed:
         raise Exit(1)
-
-
-def _holds_only_tokens(path: Path) -> bool:
-    """An ELAN file never counts: somebody may have it open, to annotate it."""
-    from acton.exports import ELAN, holds_segments
-    from acton_platform.terminal.receipts import has_receipt
-
-    return path.suffix.lower() != ELAN and (holds_segments(path) or has_receipt(path))

@@ -29,7 +29,7 @@ def usage(
     """Find the actons whose use differs between groups of performers."""
     from acton.files import write_text
     from acton.spreadsheets import to_csv
-    from acton.tasks.usage import BY_PERFORMER, DIFFERENCES, compare_usage
+    from acton.tasks.usage import compare_usage
     from acton_platform.results.tables import plain
     from acton_platform.terminal.inputs import read_corpus
     from acton_platform.terminal.models import load_tokenizer
@@ -39,9 +39,9 @@ def usage(
     source, hints = source_and_settings(data)
     targets = []
     if out:
-        check_table(out, DIFFERENCES, [source], overwrite)
+        check_table(out, [source], overwrite)
         targets = [out, out.with_stem(f"{out.stem}_performers")]
-        check_table(targets[1], BY_PERFORMER, [source], overwrite)
+        check_table(targets[1], [source], overwrite)
     tokenizer = load_tokenizer(model, tracking_uri, device, k)
     corpus = read_corpus(source, hints, targets)
     found = compare_usage(tokenizer, corpus, k, by, fdr=fdr, permutations=permutations, seed=seed)

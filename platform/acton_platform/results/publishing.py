@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -11,9 +10,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from matplotlib.figure import Figure
 
-from acton.errors import blaming
-from acton.files import replacing, write_text
-from acton.settings import require
+from acton.files import write_text
 from acton.spreadsheets import to_csv
 from acton_platform.results.findings import Findings, Finished, Summary
 from acton_platform.results.page import tables_page
@@ -24,6 +21,7 @@ from acton_platform.results.tables import summarised
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.tasks.table import TASKS
 from acton_platform.sweep.trial import Trial
+from acton_platform.terminal.results_folder import check_results, replace_results
 from acton_platform.tracking.ledger import Record
 from acton_platform.tracking.outcomes import Outcome
 from acton_platform.tracking.scores import CURVE_FILE, read_class_scores, read_scores
@@ -131,22 +129,11 @@ def _store(files: Mapping[str, str | Figure], parent: Record, out: Path | None) 
 
 
 def check_results_folder(out: Path) -> None:
-    """Results replace only earlier results, which have a list of trials beside them."""
-    require(out.is_dir() or not out.exists(), f"{out}: this is a file; out= names a folder.")
-    if not (out / TRIALS_FILE).exists():
-        for pattern in ("tables.md", "tables.csv", "results.csv", *OPTIONAL_FILES):
-            theirs = next(out.glob(pattern), None)
-            require(not theirs, f"{theirs}: it exists, and no sweep wrote it; choose another folder with out=.")
+    check_results(out, ["tables.md", "tables.csv", "results.csv", TRIALS_FILE, *OPTIONAL_FILES])
 
 
 def copy_results(folder: Path, out: Path) -> None:
-    for pattern in OPTIONAL_FILES:
-        for stale in out.glob(pattern):  # of a metric that these results lack
-            if not (folder / stale.name).exists():
-                stale.unlink()
-    for path in sorted(folder.iterdir(), key=lambda path: path.name != TRIALS_FILE):
-        with replacing(out / path.name) as draft, blaming(out):
-            shutil.copyfile(path, draft)
+    replace_results(folder, out, OPTIONAL_FILES)
 
 
 def _how_to_open(uri: str) -> str:

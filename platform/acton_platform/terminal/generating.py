@@ -9,7 +9,6 @@ from acton.readers.loading import read_recording
 from acton.settings import require
 from acton.tasks.retargeting import Generated
 from acton_platform.terminal.outputs import JOINS_THE_CORPUS, READ_AS_MOTION, check_motion
-from acton_platform.terminal.receipts import keep_receipt
 from acton_platform.terminal.words import paths_and_settings
 
 
@@ -33,7 +32,6 @@ def read_inputs(
 
 def write_generated(generated: Generated, out: Path) -> None:
     generated.save(out)
-    keep_receipt(out)
     motion = generated.recording
     lost = int((~motion.valid[0, :, 0]).sum())
     print(

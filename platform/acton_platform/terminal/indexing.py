@@ -6,9 +6,9 @@ from pathlib import Path
 
 from typer import Exit
 
+from acton.caches import SEARCH, mark_used
 from acton.corpora.batch import Batch
 from acton.errors import ActonError
-from acton.files import cache_folder
 from acton.settings import Settings, require
 from acton.tasks.search import SearchIndex
 from acton.tasks.search.features import model_fingerprint
@@ -38,16 +38,18 @@ def current_index(
     known, place = SearchIndex(tokenizer), path
     try:
         places = sorted(str(Path(source).expanduser().resolve()) for source in sources)
-        place = path or cache_folder("search") / f"{digest(model_fingerprint(tokenizer), places, hints)}.safetensors"
+        place = path or SEARCH.folder() / f"{digest(model_fingerprint(tokenizer), places, hints)}.safetensors"
         if place.exists() and not rebuild:
             known = SearchIndex.load(place, tokenizer)
+            if not path:
+                mark_used(place)
     except ActonError:
         if path:
             raise
     recordings, failed = each_recording(batch, "Indexing", known.indexed)
     if not recordings:
         raise Exit(1)  # each has been reported
-    if [each.listing for each in recordings] == known.listings:
+    if [each.listing for each in recordings] == known.listings and not known.stale:
         return known, 0, failed
     index = SearchIndex(tokenizer, recordings)
     if path:
@@ -65,3 +67,5 @@ def _cache(index: SearchIndex, place: Path | None) -> None:
         index.save(place)
     except (ActonError, OSError) as error:
         log.warning(f"The index is not kept: {error}")
+    else:
+        SEARCH.added(place)

@@ -12,7 +12,6 @@ from acton.files import write_text
 from acton.motion.recording import Recording
 from acton.readers.inspection import inspected
 from acton.settings import Settings, require
-from acton_platform.terminal.receipts import keep_receipt
 
 Facts = dict[str, Any]
 MOST_DRAWN = 24
@@ -58,7 +57,6 @@ def run_inspect(
         from acton.report.skeletons import draw_recordings
 
         draw_recordings(drawn, draw)
-        keep_receipt(draw)
     return int(len(found) < len(entries))
 
 

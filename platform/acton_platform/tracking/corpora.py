@@ -5,13 +5,12 @@ from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from filelock import FileLock
-
+from acton.caches import CORPORA, entry_lock, mark_used, pin
 from acton.corpora.corpus import Corpus
 from acton.corpora.loading import load_corpus
 from acton.corpora.packed import pack, unpack
 from acton.errors import ActonError
-from acton.files import cache_folder, replacing
+from acton.files import replacing
 from acton_platform.tracking import tags
 from acton_platform.tracking.ledger import Ledger
 
@@ -30,10 +29,13 @@ def open_data(data: str, tracking_uri: str | None) -> Corpus:
 
 
 def keep_on_this_node(corpus: Corpus, fingerprint: str) -> Path:
-    folder = cache_folder("corpora") / fingerprint
-    with FileLock(f"{folder}.lock"):
+    """It stays for as long as this process lives, since its workers may have no other copy."""
+    folder = CORPORA.folder() / fingerprint
+    with entry_lock(folder):
         if not _intact(folder, fingerprint):
             pack(corpus, folder)
+            CORPORA.added(folder)
+        pin(folder)
     return folder
 
 
@@ -53,13 +55,14 @@ def store_corpus(corpus: Corpus, fingerprint: str, tracking_uri: str) -> None:
 @lru_cache(4)
 def corpus_on_this_node(fingerprint: str, tracking_uri: str | None) -> Corpus:
     """Memory-mapped from this node's cache. The first process to find it missing downloads it; the others wait."""
-    folder = cache_folder("corpora") / fingerprint
-    with FileLock(f"{folder}.lock"):
+    folder = CORPORA.folder() / fingerprint
+    with entry_lock(folder):
         if corpus := _intact(folder, fingerprint):
             return corpus
         for record in Ledger.open(tracking_uri, EXPERIMENT).find({tags.done(ARTIFACT): fingerprint}):
-            with replacing(folder) as draft, TemporaryDirectory(dir=folder.parent) as scratch:
+            with replacing(folder) as draft, TemporaryDirectory(dir=draft.parent) as scratch:
                 (record.download(ARTIFACT, Path(scratch)) or Path(scratch)).rename(draft)
+            CORPORA.added(folder)
             if corpus := _intact(folder, fingerprint):
                 return corpus
     raise ActonError(
@@ -72,4 +75,5 @@ def _intact(folder: Path, fingerprint: str) -> Corpus | None:
         corpus = unpack(folder)
     except ActonError:
         return None
+    mark_used(folder)
     return corpus if corpus.fingerprint == fingerprint else None
