@@ -9,15 +9,16 @@ from acton.hardware import has_fast_bfloat16
 
 USUAL_ROWS = 512
 _PACKED = WeakTensorKeyDictionary()
-"""By weight: its diagonal, and itself as oneDNN wants it. A module that held these could not be copied."""
+"""By weight: its bytes, and itself as oneDNN wants it. A module that held these could not be copied."""
 
 
 def packed_linear(x: Tensor, weight: Tensor, bias: Tensor, relu: bool = False) -> Tensor:
     if not torch.is_grad_enabled() and x.is_cpu and x.dtype == torch.bfloat16 and has_fast_bfloat16(x.device):
-        # The diagonal shows that a weight was trained or loaded; torch's version counter misses some updates.
-        if weight not in _PACKED or not torch.equal(_PACKED[weight][0], weight.diagonal()):
+        # Every byte is compared, since torch's version counter misses fused optimisers and writes through `.data`.
+        content = weight.detach().contiguous().view(torch.uint8).numpy().data
+        if weight not in _PACKED or _PACKED[weight][0] != content:
             packed = torch.ops.mkldnn._reorder_linear_weight(weight.bfloat16(), USUAL_ROWS)
-            _PACKED[weight] = weight.diagonal().clone(), packed
+            _PACKED[weight] = bytearray(content), packed
         activation = "relu" if relu else "none"
         return torch.ops.mkldnn._linear_pointwise(x, _PACKED[weight][1], bias.bfloat16(), activation, [], "")
     # ReLU, by the name whose backward pass is three times faster in bfloat16.

@@ -78,6 +78,15 @@ def test_bfloat16_encoding_follows_weights_that_are_trained_or_loaded():
     assert torch.equal(in_bfloat16(ours, frames), before)
 
 
+def test_bfloat16_encoding_follows_a_change_to_any_one_weight():
+    ours, frames = encoders("cpu")[0].eval(), torch.randn(40, 6)
+    for weight in (parameter for parameter in ours.layers.parameters() if parameter.ndim == 2):
+        before = in_bfloat16(ours, frames)
+        weight.data[-1, 1] += 5  # off the diagonal, and unseen by torch's version counter
+        after = in_bfloat16(ours, frames)
+        assert torch.equal(after, in_bfloat16(deepcopy(ours), frames)) and not torch.equal(after, before)
+
+
 def test_the_paper_size_has_the_authors_parameter_count():
     head = 512 * 513 + 2 * 512 + 128 * 513
     assert round((sum(p.numel() for p in Transformer(51, TransformerConfig()).parameters()) + head) / 1e6, 1) == 9.9
