@@ -1,15 +1,14 @@
 """Which device and number format to compute with."""
 
-import ctypes
-import os
-import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 
 import torch
 
 from acton.errors import ActonError
+
+CPU = torch.device("cpu")
 
 
 def pick_device(wanted: str = "auto") -> torch.device:
@@ -23,12 +22,13 @@ def pick_device(wanted: str = "auto") -> torch.device:
     return torch.device(wanted)
 
 
+@cache
 def has_fast_bfloat16(device: torch.device) -> bool:
     """Emulated bfloat16 is slower than float32, so only real instructions count."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    instructions = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
-    return bool(instructions and torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    capabilities: Mapping[str, object] = getattr(torch.cpu, "get_capabilities", dict)()  # an older torch lacks it
+    return torch.backends.mkldnn.is_available() and any(map(capabilities.get, ("avx512_bf16", "amx_bf16")))
 
 
 def arithmetic(device: torch.device, precision: str = "auto") -> torch.autocast:
@@ -38,7 +38,7 @@ def arithmetic(device: torch.device, precision: str = "auto") -> torch.autocast:
 
 
 @contextmanager
-def seeded(seed: int, device: torch.device) -> Iterator[None]:
+def seeded(seed: int, device: torch.device = CPU) -> Iterator[None]:
     """Torch's random numbers follow from `seed`, on the host and on `device`. The caller's own go on afterwards."""
     with torch.random.fork_rng([device] if device.type == "cuda" else []):
         torch.default_generator.manual_seed(seed)
@@ -46,27 +46,3 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
             with torch.cuda.device(device):
                 torch.cuda.manual_seed(seed)
         yield
-
-
-@cache
-def keep_freed_memory() -> None:
-    """Stops glibc from returning every large tensor to the kernel, only to fault it back in at the next step."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        trim_threshold, mmap_threshold = -1, -3
-        mallopt(trim_threshold, 1 << 30)
-        mallopt(mmap_threshold, 64 << 20)
-
-
-def release_freed_memory() -> None:
-    """Returns what `keep_freed_memory` has kept, once the work that would reuse it is over."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
-
-
-def keep_few_kernels() -> None:
-    """For a network whose shapes differ at every step. It counts only before the process's first bfloat16 product.
-
-    oneDNN keeps a kernel for each shape. Scattered over the heap, even a hundred stop gigabytes from being reused.
-    """
-    for cache_size in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
-        os.environ.setdefault(cache_size, "16")

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import torch
 
+from acton.hardware import seeded
 from acton.lexicon.config import LexiconConfig
 from acton.methods.base import Method
 from acton.methods.registry import find_method
@@ -72,6 +73,5 @@ class Recipe:
         return Body.fitting(recordings, self.body, self.rate, self.dims, self.repair)
 
     def new_method(self, body: Body, device: torch.device) -> Method:
-        with torch.random.fork_rng([]):
-            torch.default_generator.manual_seed(self.seed)
+        with seeded(self.seed):
             return self.method_class(self.model_config, body).to(device).eval()

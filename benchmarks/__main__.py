@@ -5,6 +5,7 @@ from importlib import import_module
 
 import torch
 
+from acton.process import tune_process
 from benchmarks.measuring import NoBaseline
 
 JOBS = {
@@ -29,6 +30,7 @@ JOBS = {
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(JOBS):
         sys.exit(f"{', '.join(unknown)}: the jobs are {', '.join(JOBS)}.")
+    tune_process()
     gpu = f", {torch.cuda.get_device_name()}" if torch.cuda.is_available() else ""
     print(f"torch {torch.__version__}, {torch.get_num_threads()} threads{gpu}")
     for job in sys.argv[1:] or JOBS:

@@ -14,7 +14,7 @@ from acton.evaluation.protocols import Fold, split_corpus
 from acton.evaluation.tau import mean_tau
 from acton.evaluation.token_scores import TokenScorer
 from acton.fitting import begin_fit
-from acton.hardware import arithmetic, has_fast_bfloat16, keep_freed_memory
+from acton.hardware import arithmetic, has_fast_bfloat16
 from acton.lexicon.building import build_lexicons
 from acton.lexicon.config import LexiconConfig
 from acton.lexicon.lexicon import decode
@@ -98,7 +98,6 @@ def lexicons() -> Iterator[str]:
 
 def unik() -> Iterator[str]:
     """A step of the size=paper encoder alone, with its optimiser, on 16 clips of 64 frames."""
-    keep_freed_memory()
     for name in DEVICES:
         device = torch.device(name)
         network, clips = Unik(13, 3, UnikConfig()).to(device), torch.randn(16, 64, 13, 3, device=device)

@@ -5,8 +5,10 @@ from hypothesis import settings
 
 import acton
 import acton_platform  # noqa: F401 (turns telemetry off before any test imports Ray or MLflow)
+from acton.process import tune_process
 from support import SHARED, small_corpus, write_corpus_folder
 
+tune_process()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -20,8 +22,11 @@ def private_environment(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared():
+    """CI is given the folder, so there a test that can't find it fails."""
     if not (SHARED / "data").is_dir():
-        pytest.skip(f"needs real data, and {SHARED} (ACTON_SHARED) has none")
+        (pytest.fail if os.environ.get("CI") and SHARED.is_dir() else pytest.skip)(
+            f"needs real data, and {SHARED} (ACTON_SHARED) has none"
+        )
     return SHARED
 
 

@@ -8,7 +8,6 @@ import numpy as np
 import torch
 
 from acton.errors import ActonError
-from acton.hardware import release_freed_memory
 from acton.lexicon.building import build_lexicons
 from acton.lexicon.config import LexiconConfig
 from acton.lexicon.lexicon import Lexicon
@@ -17,6 +16,7 @@ from acton.methods.encoding import encode_in_pieces
 from acton.methods.poses.isolation import isolated, part_body
 from acton.methods.timing import natural_seconds
 from acton.motion.body import Body
+from acton.process import release_freed_memory
 
 
 @dataclass(frozen=True, eq=False)

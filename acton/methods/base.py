@@ -73,10 +73,13 @@ class Method(nn.Module):
         return self.encode(motion)
 
 
-class LearnedMethod(Method):
-    """Draw random numbers from torch's global generator: the loop seeds it at each step, which makes resuming exact."""
+class Learner[Data](nn.Module):
+    """What the training loop trains, on `Data`.
 
-    def draw(self, bank: MotionBank) -> Any:
+    Draw random numbers from torch's global generator: the loop seeds it at each step, which makes resuming exact.
+    """
+
+    def draw(self, bank: Data) -> Any:
         """One batch, in any form that `loss` takes."""
         raise NotImplementedError
 
@@ -89,3 +92,7 @@ class LearnedMethod(Method):
 
     def after_step(self) -> None:
         """Updates state that has no gradient, such as a queue or a codebook. Keep it in buffers."""
+
+
+class LearnedMethod(Method, Learner[MotionBank]):
+    """A method that is trained, on the corpus's motion, after `prepare`."""

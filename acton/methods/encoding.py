@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from acton.hardware import keep_freed_memory
 from acton.methods.base import Method
 
 BATCH_FRAMES = 4096
@@ -13,7 +12,6 @@ BATCH_FRAMES = 4096
 
 def encode_in_pieces(method: Method, motion: np.ndarray, device: torch.device) -> Iterator[np.ndarray]:
     """(frames, joints, dims) -> consecutive pieces of (frames, features). Long motion goes in overlapping chunks."""
-    keep_freed_memory()
     frames, context, stride = len(motion), method.context_frames, method.stride_frames
     length = min(method.chunk_frames, frames)
     hop, last = (method.chunk_frames - 2 * context) // stride * stride, -((length - frames) // stride) * stride

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import scaled_dot_product_attention
 
 from acton.networks.dropout import dropout
@@ -15,6 +16,8 @@ from acton.settings import require
 
 QUERY_BLOCK = 768
 """Bounds the attention matrix held at once."""
+ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+"""Not cuDNN's, which makes a new plan for each length."""
 
 
 @dataclass(kw_only=True)
@@ -90,7 +93,8 @@ class Transformer(nn.Module):
         bias = None if key_bias is None else key_bias.to(projected.dtype)
         if projected.is_cuda or (projected.dtype == torch.float32 and not self._dropout):
             query, key, value = heads.unbind()
-            return scaled_dot_product_attention(query, key, value, bias, self._dropout).transpose(1, 2).flatten(2)
+            with sdpa_kernel(ATTENTION_KERNELS):
+                return scaled_dot_product_attention(query, key, value, bias, self._dropout).transpose(1, 2).flatten(2)
         # The CPU's fused kernel has no dropout, and in bfloat16 takes over twice as long as this.
         query, key, value = heads.contiguous().unbind()
         blocks = []

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import torch
 
 from acton.errors import ActonError
-from acton.hardware import arithmetic, keep_freed_memory, release_freed_memory
-from acton.methods.base import LearnedMethod
-from acton.methods.batches.bank import MotionBank
+from acton.hardware import arithmetic, seeded
+from acton.methods.base import Learner
+from acton.process import release_freed_memory
 from acton.settings import require
 
 REPORT_STEPS = 10
@@ -23,7 +23,7 @@ class TrainConfig:
     steps: int = 1000
     learning_rate: float = 2e-4
     """The peak: reached linearly over `warmup`, then decayed."""
-    decay: Literal["cosine", "steps"] = "cosine"
+    decay: Literal["cosine", "steps", "none"] = "cosine"
     """steps: to a tenth after 60% of the steps, and to a hundredth after 80%."""
     warmup: float = 0.1
     """Share of the steps."""
@@ -42,6 +42,8 @@ class TrainConfig:
         warm = round(self.warmup * self.steps)
         if step < warm:
             return self.learning_rate * (step + 1) / warm
+        if self.decay == "none":
+            return self.learning_rate
         if self.decay == "steps":
             return self.learning_rate / 10 ** sum(step >= share * self.steps for share in (0.6, 0.8))
         return self.learning_rate * (1 + math.cos(math.pi * (step - warm) / (self.steps - warm))) / 2
@@ -50,9 +52,9 @@ class TrainConfig:
 class Trainer:
     """The schedule and the random state follow from the seed and the step, so those are all that resuming needs."""
 
-    def __init__(self, method: LearnedMethod, bank: MotionBank, config: TrainConfig, seed: int) -> None:
-        keep_freed_memory()
-        self.method, self.bank, self.config, self.seed = method, bank, config, seed
+    def __init__[Data](self, method: Learner[Data], bank: Data, config: TrainConfig, seed: int) -> None:
+        self.method: Learner[Any] = method
+        self.bank, self.config, self.seed, self.device = bank, config, seed, next(method.parameters()).device
         self.optimiser = method.optimiser(config.learning_rate, config.weight_decay)
         self.step = 0
 
@@ -62,13 +64,13 @@ class Trainer:
         while self.step < until:
             count = min(REPORT_STEPS - self.step % REPORT_STEPS, until - self.step)
             self.method.train()
-            with torch.random.fork_rng([self.bank.device] if self.bank.device.type == "cuda" else []):
-                loss = torch.stack([self.take_step() for _ in range(count)]).mean().item()
+            loss = torch.stack([self.take_step() for _ in range(count)]).mean().item()
             self.method.eval()
             if not math.isfinite(loss):
                 raise ActonError(f"the loss diverged by step {self.step}; try a lower train.learning_rate.")
             yield loss
-        release_freed_memory()
+        if self.step == self.config.steps:
+            release_freed_memory()
 
     def finish(self, on_progress: Callable[[int, int], None] | None = None) -> None:
         """`on_progress` is called with the steps done and their total."""
@@ -77,19 +79,16 @@ class Trainer:
                 on_progress(self.step, self.config.steps)
 
     def take_step(self) -> torch.Tensor:
-        seed = int(np.random.SeedSequence([self.seed, self.step]).generate_state(1)[0])
-        torch.default_generator.manual_seed(seed)
-        if self.bank.device.type == "cuda":
-            torch.cuda.manual_seed_all(seed)
         for group in self.optimiser.param_groups:
             group["lr"] = self.config.rate_at(self.step) * group.get("rate_share", 1)
-        batch = self.method.draw(self.bank)
-        with arithmetic(self.bank.device, self.config.precision):
-            loss = self.method.loss(batch)
-        self.optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.method.parameters(), self.config.clip, foreach=True)
-        self.optimiser.step()
-        self.method.after_step()
+        with seeded(int(np.random.SeedSequence([self.seed, self.step]).generate_state(1)[0]), self.device):
+            batch = self.method.draw(self.bank)
+            with arithmetic(self.device, self.config.precision):
+                loss = self.method.loss(batch)
+            self.optimiser.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(self.method.parameters(), self.config.clip, foreach=True)
+            self.optimiser.step()
+            self.method.after_step()
         self.step += 1
         return loss.detach()

@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 from acton.errors import ActonError
 from acton.files import guarded_writes
 from acton.notices import gathered
+from acton.process import tune_process
 from acton_platform import commands
 from acton_platform.startup import collect_rarely
 from acton_platform.terminal.stdout import checked_stdout
@@ -44,6 +45,7 @@ for section in commands.SECTIONS.values():
 
 def main() -> None:
     collect_rarely()
+    tune_process()
     try:
         with checked_stdout(), gathered():
             status = _run()

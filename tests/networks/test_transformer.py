@@ -5,6 +5,7 @@ import pytest
 import torch
 from torch import nn
 
+from acton.networks import packed_linear
 from acton.networks.dropout import dropout
 from acton.networks.packing import Packing
 from acton.networks.transformer import QUERY_BLOCK, Transformer, TransformerConfig
@@ -98,3 +99,12 @@ def test_dropout_drops_its_share_of_every_unit_and_keeps_the_mean():
     assert ((dropped == 0).float().mean(0) - 0.1).abs().max() < 0.02
     assert dropped.mean() == pytest.approx(1, abs=0.01)
     assert (torch.corrcoef(dropped.T) - torch.eye(64)).abs().max() < 0.08
+
+
+def test_a_torch_without_the_private_operators_gives_the_same_product(monkeypatch):
+    x, weight, bias = torch.randn(5, 16).bfloat16(), torch.randn(8, 16), torch.randn(8)
+    with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
+        usual = packed_linear.packed_linear(x, weight, bias, relu=True)
+        monkeypatch.setattr(torch.ops, "mkldnn", object())
+        monkeypatch.setattr(packed_linear, "can_pack", packed_linear.can_pack.__wrapped__)
+        torch.testing.assert_close(packed_linear.packed_linear(x, weight, bias, relu=True), usual, atol=0.1, rtol=0.02)

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 
 from torch import Tensor, nn
 
-from acton.hardware import arithmetic, keep_few_kernels
+from acton.hardware import arithmetic
 from acton.methods.base import LearnedMethod
 from acton.methods.batches.bank import MotionBank
 from acton.methods.batches.views import AugmentConfig, Views, two_views
@@ -14,6 +14,7 @@ from acton.methods.poses.placement import placed
 from acton.motion.body import Body
 from acton.networks.packing import to_device
 from acton.networks.transformer import Transformer, TransformerConfig
+from acton.process import keep_few_kernels
 from acton.settings import Settings, require
 
 

@@ -1,5 +1,6 @@
 """The two-layer LSTM of the TAN paper's section 6.1, and its training."""
 
+import math
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -9,7 +10,10 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
+from acton.hardware import seeded
+from acton.methods.base import Learner
 from acton.tasks.genre.config import GenreConfig
+from acton.training.loop import Trainer
 
 
 @dataclass(frozen=True)
@@ -19,12 +23,24 @@ class Examples:
     genres: Tensor
 
 
-class SequenceClassifier(nn.Module):
+class SequenceClassifier(Learner[Examples]):
     def __init__(self, inputs: int, tokens: bool, genres: int, config: GenreConfig) -> None:
         super().__init__()
         self.embedding = (nn.Embedding if tokens else nn.Linear)(inputs, config.width)
         self.lstm = nn.LSTM(config.width, config.width, num_layers=2)
         self.head = nn.Linear(config.width, genres)
+        self.batch, self._rest_of_epoch = config.batch, list[Tensor]()
+
+    def draw(self, bank: Examples) -> Examples:
+        self._rest_of_epoch = self._rest_of_epoch or list(torch.randperm(len(bank.sequences)).split(self.batch))
+        rows = self._rest_of_epoch.pop(0)
+        return Examples([bank.sequences[row] for row in rows.tolist()], bank.genres[rows])
+
+    def loss(self, batch: Examples) -> Tensor:
+        return cross_entropy(self(batch.sequences), batch.genres)
+
+    def optimiser(self, learning_rate: float, weight_decay: float) -> torch.optim.Optimizer:
+        return torch.optim.Adam(self.parameters(), learning_rate, weight_decay=weight_decay, fused=True)
 
     def forward(self, sequences: Sequence[Tensor]) -> Tensor:
         """Sequences of like length are padded together: a packed sequence would lose the CPU's fused kernel."""
@@ -44,17 +60,12 @@ def train_classifier(
 ) -> SequenceClassifier:
     """As it was after the epoch with the best validation accuracy; among equals, the lowest validation loss."""
     first = train.sequences[0]
-    with torch.random.fork_rng([]):
-        torch.default_generator.manual_seed(seed)
+    with seeded(seed):
         model = SequenceClassifier(inputs, not first.is_floating_point(), genres, config).to(first.device)
-    optimiser = torch.optim.Adam(model.parameters(), config.learning_rate, weight_decay=config.weight_decay, fused=True)
-    shuffling, best, chosen = torch.Generator().manual_seed(seed), (-1.0, 0.0), {}
-    for _ in range(config.epochs):
-        for rows in torch.randperm(len(train.sequences), generator=shuffling).split(config.batch):
-            optimiser.zero_grad()
-            cross_entropy(model([train.sequences[row] for row in rows.tolist()]), train.genres[rows]).backward()
-            nn.utils.clip_grad_norm_(model.parameters(), config.clip)
-            optimiser.step()
+    batches, best, chosen = math.ceil(len(train.sequences) / config.batch), (-1.0, 0.0), {}
+    trainer = Trainer(model, train, config.schedule(batches), seed)
+    for epoch in range(1, config.epochs + 1):
+        list(trainer.run(epoch * batches))
         accuracy, loss = assess(model, validation, config.batch)
         if (accuracy, -loss) > best:
             best, chosen = (accuracy, -loss), deepcopy(model.state_dict())

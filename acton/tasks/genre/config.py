@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from acton.settings import Settings, require
+from acton.training.loop import TrainConfig
 
 PRESETS: dict[str, Settings] = {
     "paper": {},
@@ -33,3 +34,15 @@ class GenreConfig:
             require(getattr(self, name) > 0, f"genre.{name} must be above 0.")
         require(self.weight_decay >= 0, "genre.weight_decay can't be negative.")
         require(self.sizes is None or self.sizes, "genre.sizes must list lexicon sizes, or be null for all.")
+
+    def schedule(self, batches: int) -> TrainConfig:
+        """For epochs of so many batches."""
+        return TrainConfig(
+            steps=self.epochs * batches,
+            learning_rate=self.learning_rate,
+            decay="none",
+            warmup=0,
+            weight_decay=self.weight_decay,
+            clip=self.clip,
+            precision="float32",
+        )

@@ -11,6 +11,7 @@ from torch import Tensor
 from acton.corpora.corpus import Take
 from acton.errors import ActonError
 from acton.fitting import motion_bank
+from acton.hardware import seeded
 from acton.methods.base import Method
 from acton.methods.batches.bank import MotionBank
 from acton.methods.lac_generator import LacGenerator
@@ -48,8 +49,7 @@ def as_generator(method: Method) -> LacGenerator:
 @contextmanager
 def scoring_bank(generator: LacGenerator, takes: Sequence[Take]) -> Iterator[MotionBank]:
     """On the CPU and with a seed of its own, so that what is drawn from it is the same on any device."""
-    with torch.random.fork_rng([]), torch.no_grad():
-        torch.default_generator.manual_seed(SCORING_SEED)
+    with seeded(SCORING_SEED), torch.no_grad():
         yield motion_bank(generator.training_body, takes, torch.device("cpu"))
 
 

@@ -1,7 +1,8 @@
 """An encoder with a linear layer on each frame, trained by the same loop as any method."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,8 +10,7 @@ from torch import Tensor, nn
 
 from acton.corpora.corpus import Take
 from acton.hardware import arithmetic
-from acton.methods.base import LearnedMethod, Method
-from acton.methods.batches.bank import MotionBank
+from acton.methods.base import LearnedMethod, Learner, Method
 from acton.methods.batches.jitter import exaggerated, jittered
 from acton.motion.body import Body
 from acton.motion.runs import run_bounds
@@ -45,14 +45,12 @@ class LabelledScenes(Scenes):
         return self._run_labels[to_device(runs, self.device)]
 
 
-class FrameClassifier(LearnedMethod):
+class FrameClassifier(Learner[LabelledScenes]):
     """With one label per frame, the last output is the background."""
 
-    Config = SegmentationConfig
-    config: SegmentationConfig
-
     def __init__(self, config: SegmentationConfig, encoder: Method, classes: int) -> None:
-        super().__init__(config, encoder.body)
+        super().__init__()
+        self.config, self.body = config, encoder.body
         assert config.window_frames
         self.encoder, self.window_frames = encoder.eval(), config.window_frames
         if config.mode == "probe":
@@ -67,9 +65,8 @@ class FrameClassifier(LearnedMethod):
         nn.init.zeros_(self.head.weight)
         nn.init.zeros_(self.head.bias)
 
-    def prepare(self, bank: MotionBank, upstream: Mapping[str, Method]) -> None:
+    def prepare(self, bank: LabelledScenes) -> None:
         """Features are centred, so a sigmoid's bias would take thousands of steps to learn how common its class is."""
-        assert isinstance(bank, LabelledScenes)
         if self.config.overlapping:
             frames = bank.tracked_frames[:: len(bank.tracked_frames) // PRIOR_FRAMES + 1]
             self.head.bias.data.copy_(bank.labels(frames.double()).float().mean(0).logit(1e-3))
@@ -94,8 +91,7 @@ class FrameClassifier(LearnedMethod):
         """Of the classes, without the background."""
         return logits.sigmoid() if self.config.overlapping else logits.softmax(-1)[..., :-1]
 
-    def draw(self, bank: MotionBank) -> tuple[Windows, Tensor]:
-        assert isinstance(bank, LabelledScenes)
+    def draw(self, bank: LabelledScenes) -> tuple[Windows, Tensor]:
         count, frames = self.config.windows, self.window_frames
         centres = bank.tracked_frames[torch.randint(len(bank.tracked_frames), (count, 1))]
         speeds = self.config.speed ** (torch.rand(count, 1, dtype=torch.float64) * 2 - 1)
@@ -110,7 +106,10 @@ class FrameClassifier(LearnedMethod):
 
     def optimiser(self, learning_rate: float, weight_decay: float) -> torch.optim.Optimizer:
         tuned = [parameter for parameter in self.encoder.parameters() if parameter.requires_grad]
-        groups = [{"params": tuned, "rate_share": self.config.encoder_rate}, {"params": list(self.head.parameters())}]
+        groups: list[dict[str, Any]] = [
+            {"params": tuned, "rate_share": self.config.encoder_rate},
+            {"params": list(self.head.parameters())},
+        ]
         if self.config.optimiser == "adamw":
             return torch.optim.AdamW(groups, learning_rate, weight_decay=weight_decay, fused=True)
         return torch.optim.SGD(groups, learning_rate, 0.9, weight_decay=weight_decay, foreach=True)

@@ -144,5 +144,5 @@ def begin_segmenter(
     require(len(scenes.tracked_frames), "no frame of the labelled recordings has a whole body.")
     with torch.random.fork_rng([]):
         classifier = FrameClassifier(config, deepcopy(method), len(classes)).to(device).eval()
-    classifier.prepare(scenes, {})
+    classifier.prepare(scenes)
     return Segmenter(recipe, classifier, classes, device), Trainer(classifier, scenes, config.train, recipe.seed)

@@ -81,7 +81,7 @@ class TrialRun:
             return method
         method, trainer = begin_fit(self.trial.recipe, self.materials.encoder_takes, self.device, self._needs())
         if trainer:
-            self._train(self._resumed(stage, trainer))
+            self._train(method, self._resumed(stage, trainer))
         save_weights(method, folder / WEIGHTS)
         store_stage(self.record, stage, folder)
         if trainer:
@@ -104,7 +104,7 @@ class TrialRun:
     def _train_for(self, stage: Stage, trainer: Trainer) -> None:
         self._resumed(stage, trainer).run(partial(self._progress, stage))
 
-    def _train(self, training: RecordedTraining) -> None:
+    def _train(self, method: Method, training: RecordedTraining) -> None:
         search, on_progress = self.search, partial(self._progress, training.stage)
         for step, budget in (
             search.asha.budgets(self.trial.recipe.train.steps).items() if search and search.asha else ()
@@ -112,7 +112,7 @@ class TrialRun:
             if search and step >= training.trainer.step:
                 training.run(on_progress, step)
                 training.checkpoint()  # so that a stopped trial can be taken further by a later sweep
-                score = self._score_so_far(training.trainer.method, search.metric)
+                score = self._score_so_far(method, search.metric)
                 self.record.log(metrics=[(f"by_step/{search.metric}", step, score)])
                 self.report({"budget": budget, "score": score})
         training.run(on_progress)

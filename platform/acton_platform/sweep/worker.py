@@ -14,6 +14,7 @@ from requests import RequestException
 
 from acton.errors import ActonError, first_line
 from acton.files import write_text
+from acton.process import tune_process
 from acton.sources import code_fingerprint
 from acton_platform.startup import collect_as_usual
 from acton_platform.sweep.config import look_for_methods_in
@@ -46,6 +47,7 @@ def work(config: dict[str, Any]) -> None:
     look_for_methods_in(assignment.method_folders)
     record = _own_run(assignment)
     collect_as_usual()
+    tune_process()
     with TemporaryDirectory(prefix="acton-") as scratch:
         try:
             _run(assignment, record, Path(scratch))
