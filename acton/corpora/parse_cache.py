@@ -4,6 +4,8 @@ import hashlib
 import json
 import math
 import time
+import uuid
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -13,7 +15,6 @@ import numpy as np
 
 from acton.caches import PARSED, mark_used
 from acton.errors import ActonError
-from acton.files import replacing
 from acton.motion.recording import Recording, Source
 from acton.motion.skeleton import Skeleton
 from acton.readers.raw import Hints
@@ -67,11 +68,17 @@ class Slot:
             "source": asdict(recording.source),
         }
         line = json.dumps(described).encode()
+        # A locked draft would add a millisecond to each file. This one is named like an entry, so that the cache drops
+        # it in time if the process is killed.
+        draft = self.file.with_name(uuid.uuid4().hex)
         try:
-            with replacing(self.file) as draft, draft.open("wb") as file:
+            with draft.open("wb") as file:
                 file.write(line + b" " * (-(len(line) + 1) % ALIGNMENT) + b"\n")
                 file.write(np.ascontiguousarray(recording.positions, "<f4").data)
-        except OSError, ActonError:
+            draft.replace(self.file)
+        except OSError:
+            with suppress(OSError):
+                draft.unlink()
             return False
         PARSED.added(self.file)
         return True
