@@ -86,7 +86,7 @@ def test_the_command_writes_its_table_and_replaces_only_its_own(workplace):
     Path("notes.csv").write_text("mine\n")
     for words, message in {
         "data --out notes.csv": "add --overwrite",
-        "data --out data/index.csv --overwrite": "part of the corpus",
+        "data --out data/index.csv --overwrite": "a corpus's own files",
         "data --out actons.txt": "one .csv file",
         "data --against model other": "each other model needs an --against",
         "data --k 7": "has lexicons of 25",

@@ -116,7 +116,7 @@ def test_bad_files_cost_only_themselves():
         ("a.npy --out '{name}.npy'", "this is an input"),
         ("my_takes --out 'my_takes/{name}.npy'", "later be read as part of the corpus"),
         ("my_takes --out my_takes/index.csv", "later be read as part of the corpus"),
-        ("my_takes --out my_takes/segments.csv --overwrite", "later be read as part of the corpus"),
+        ("my_takes --out my_takes/segments.csv --overwrite", "a corpus's own files"),
         ("my_takes --out annotated.eaf", "add --overwrite"),
         ("my_takes --out dances/tokenizer.json --overwrite", "inside the model"),
         ("my_takes --out features.npy", "each of the 2 recordings needs a file"),

@@ -33,8 +33,8 @@ def check_files(targets: Sequence[Path], sources: Sources, overwrite: bool) -> N
     corpora = CorpusFiles(sources)
     for target in targets:
         with blaming(target):
-            require(not _would_join(corpora, target), JOINS_THE_CORPUS)
             require(not (target.exists() and corpora.includes(target)), OF_A_CORPUS)
+            require(not _would_join(corpora, target), JOINS_THE_CORPUS)
             _check_replaceable(target, overwrite)
         add_guard(target, partial(_accept, target, overwrite))
 

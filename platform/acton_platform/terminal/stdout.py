@@ -27,7 +27,7 @@ def checked_stdout() -> Iterator[None]:
     usual, raw = sys.stdout, None
     if usual is None:  # closed; left so, its number would go to the next file that is opened
         os.dup2(os.open(os.devnull, os.O_RDONLY), 1)
-    if usual is None or (usual is sys.__stdout__ and not usual.isatty()):
+    if usual is None or (not usual.isatty() and usual is sys.__stdout__):
         raw = _Stdout(1, "w", closefd=False)
         encoding, unbuffered = getattr(usual, "encoding", None), getattr(usual, "write_through", False)
         sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), encoding, line_buffering=unbuffered)
