@@ -4,6 +4,8 @@ import hashlib
 import json
 import math
 import time
+import uuid
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -11,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
+from acton.caches import PARSED, mark_used
 from acton.errors import ActonError
-from acton.files import cache_folder, replacing
 from acton.motion.recording import Recording, Source
 from acton.motion.skeleton import Skeleton
 from acton.readers.raw import Hints
@@ -40,7 +42,7 @@ class Slot:
         try:
             files = sorted(path.iterdir()) if path.is_dir() else [path]
             states = [file.stat() for file in files]
-            folder = cache_folder("parsed")
+            folder = PARSED.folder()
         except OSError, ActonError:
             return None
         if any(abs(time.time() - state.st_mtime) < SETTLING_SECONDS for state in states):
@@ -51,7 +53,10 @@ class Slot:
         return cls(folder / _digest(path.absolute(), hints), _digest(identity, _readers_code()))
 
     def is_current(self) -> bool:
-        return self._header() is not None
+        """Asking counts as a use, so the files that a command is about to take outlast those that it is not."""
+        if current := self._header() is not None:
+            mark_used(self.file)
+        return current
 
     def store(self, recording: Recording) -> bool:
         """False where the cache is full or read-only, which costs only time."""
@@ -63,12 +68,19 @@ class Slot:
             "source": asdict(recording.source),
         }
         line = json.dumps(described).encode()
+        # A locked draft would add a millisecond to each file. This one is named like an entry, so that the cache drops
+        # it in time if the process is killed.
+        draft = self.file.with_name(uuid.uuid4().hex)
         try:
-            with replacing(self.file) as draft, draft.open("wb") as file:
+            with draft.open("wb") as file:
                 file.write(line + b" " * (-(len(line) + 1) % ALIGNMENT) + b"\n")
                 file.write(np.ascontiguousarray(recording.positions, "<f4").data)
-        except OSError, ActonError:
+            draft.replace(self.file)
+        except OSError:
+            with suppress(OSError):
+                draft.unlink()
             return False
+        PARSED.added(self.file)
         return True
 
     def fetch(self, path: Path, name: str) -> Recording | None:

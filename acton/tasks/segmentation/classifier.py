@@ -1,7 +1,8 @@
 """An encoder with a linear layer on each frame, trained by the same loop as any method."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,8 +10,7 @@ from torch import Tensor, nn
 
 from acton.corpora.corpus import Take
 from acton.hardware import arithmetic
-from acton.methods.base import LearnedMethod, Method
-from acton.methods.batches.bank import MotionBank
+from acton.methods.base import LearnedMethod, Learner, Method
 from acton.methods.batches.jitter import exaggerated, jittered
 from acton.motion.body import Body
 from acton.motion.runs import run_bounds
@@ -45,30 +45,28 @@ class LabelledScenes(Scenes):
         return self._run_labels[to_device(runs, self.device)]
 
 
-class FrameClassifier(LearnedMethod):
+class FrameClassifier(Learner[LabelledScenes]):
     """With one label per frame, the last output is the background."""
 
-    Config = SegmentationConfig
-    config: SegmentationConfig
-
     def __init__(self, config: SegmentationConfig, encoder: Method, classes: int) -> None:
-        super().__init__(config, encoder.body)
-        self.encoder = encoder.eval()
+        super().__init__()
+        self.config, self.body = config, encoder.body
+        assert config.window_frames
+        self.encoder, self.window_frames = encoder.eval(), config.window_frames
         if config.mode == "probe":
             encoder.requires_grad_(False)
         device = next(iter(encoder.state_dict().values()), torch.zeros(())).device
         with torch.no_grad():
             sample = torch.randn(1, config.window_frames, len(self.body.skeleton.joints), self.body.dims)
-            width = encoder.encode(sample.to(device)).shape[-1]
+            width = encoder.backbone(sample.to(device)).shape[-1]
         # Encoders give features of any scale, which one learning rate could not serve.
         self.norm = nn.BatchNorm1d(width, affine=False)
         self.head = nn.Linear(width, classes + (not config.overlapping))
         nn.init.zeros_(self.head.weight)
         nn.init.zeros_(self.head.bias)
 
-    def prepare(self, bank: MotionBank, upstream: Mapping[str, Method]) -> None:
+    def prepare(self, bank: LabelledScenes) -> None:
         """Features are centred, so a sigmoid's bias would take thousands of steps to learn how common its class is."""
-        assert isinstance(bank, LabelledScenes)
         if self.config.overlapping:
             frames = bank.tracked_frames[:: len(bank.tracked_frames) // PRIOR_FRAMES + 1]
             self.head.bias.data.copy_(bank.labels(frames.double()).float().mean(0).logit(1e-3))
@@ -83,7 +81,7 @@ class FrameClassifier(LearnedMethod):
         # Statistics, unlike a network's layers, lose too much in bfloat16.
         learned = isinstance(self.encoder, LearnedMethod)
         with nullcontext() if learned else arithmetic(windows.clips.device, "float32"):
-            features = self.norm(self.encoder.encode(windows.clips).float().flatten(0, 1))
+            features = self.norm(self.encoder.backbone(windows.clips).float().flatten(0, 1))
         each = self.head(features).float().unflatten(0, windows.present.shape) * windows.present[..., None]
         total = each.new_zeros(windows.total, *each.shape[1:]).index_add(0, windows.window, each)
         people = each.new_zeros(total.shape[:2]).index_add(0, windows.window, windows.present)
@@ -93,9 +91,8 @@ class FrameClassifier(LearnedMethod):
         """Of the classes, without the background."""
         return logits.sigmoid() if self.config.overlapping else logits.softmax(-1)[..., :-1]
 
-    def draw(self, bank: MotionBank) -> tuple[Windows, Tensor]:
-        assert isinstance(bank, LabelledScenes)
-        count, frames = self.config.windows, self.config.window_frames
+    def draw(self, bank: LabelledScenes) -> tuple[Windows, Tensor]:
+        count, frames = self.config.windows, self.window_frames
         centres = bank.tracked_frames[torch.randint(len(bank.tracked_frames), (count, 1))]
         speeds = self.config.speed ** (torch.rand(count, 1, dtype=torch.float64) * 2 - 1)
         times = centres + speeds * (torch.arange(frames) - frames // 2)
@@ -108,10 +105,14 @@ class FrameClassifier(LearnedMethod):
         return (frame_losses(logits, batch[1], bool(self.config.overlapping)) * tracked).sum() / tracked.sum()
 
     def optimiser(self, learning_rate: float, weight_decay: float) -> torch.optim.Optimizer:
+        tuned = [parameter for parameter in self.encoder.parameters() if parameter.requires_grad]
+        groups: list[dict[str, Any]] = [
+            {"params": tuned, "rate_share": self.config.encoder_rate},
+            {"params": list(self.head.parameters())},
+        ]
         if self.config.optimiser == "adamw":
-            return super().optimiser(learning_rate, weight_decay)
-        learned = [parameter for parameter in self.parameters() if parameter.requires_grad]
-        return torch.optim.SGD(learned, learning_rate, 0.9, weight_decay=weight_decay, foreach=True)
+            return torch.optim.AdamW(groups, learning_rate, weight_decay=weight_decay, fused=True)
+        return torch.optim.SGD(groups, learning_rate, 0.9, weight_decay=weight_decay, foreach=True)
 
 
 def frame_losses(logits: Tensor, labels: Tensor, overlapping: bool) -> Tensor:
