@@ -14,7 +14,7 @@ from acton.motion.mapping import with_unseen_joints
 from acton.motion.proportions import adult_scale, sampled
 from acton.motion.recording import Source
 from acton.motion.skeleton import Skeleton
-from acton.readers.arrays import from_array
+from acton.readers.arrays import as_given
 from acton.readers.conversion import convert
 from acton.readers.raw import Hints
 
@@ -38,7 +38,7 @@ class Calibration:
 
     @classmethod
     def of(cls, frames: np.ndarray, hints: Hints, body: Body, least_tracked: int = 1) -> Calibration:
-        raw = from_array(frames)
+        raw = as_given(frames)
         recording = convert(raw, "the body", "", hints)
         body.check(recording)
         poses = body.own_joints(recording.positions[0], recording.skeleton)

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -30,8 +31,23 @@ def _words(text: str | list[str]) -> list[str]:
     return (text if isinstance(text, str) else " ".join(text)).split()
 
 
+def _order(spec: dict[str, Any]) -> Order:
+    if "body" not in spec:
+        return Order(tuple(_words(spec["joints"])), tuple(spec["parents"]))
+    body = _order(_DATA["orders"][spec["body"]])
+    parents: dict[str, str | None] = {}
+    for part in spec["parts"]:
+        if part == "body":
+            parents |= {name: body.joints[at] if at >= 0 else None for name, at in zip(*astuple(body), strict=True)}
+        else:
+            name, count, parent = part.split()
+            parents |= {name if count == "1" else f"{name}{number}": parent for number in range(int(count))}
+    places = {name: place for place, name in enumerate(parents)}
+    return Order(tuple(parents), tuple(places[parent] if parent else -1 for parent in parents.values()))
+
+
 _DATA = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
-ORDERS = {name: Order(tuple(_words(o["joints"])), tuple(o["parents"])) for name, o in _DATA["orders"].items()}
+ORDERS = {name: _order(spec) for name, spec in _DATA["orders"].items()}
 NAMINGS = {name: {part: _words(naming[part]) for part in PARTS} for name, naming in _DATA["namings"].items()}
 NAMINGS["mixed"] = {part: list(dict.fromkeys(c for naming in NAMINGS.values() for c in naming[part])) for part in PARTS}
 TOES, ROOTS = _words(_DATA["toes"]), _words(_DATA["roots"])

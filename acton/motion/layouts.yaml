@@ -51,6 +51,39 @@ orders:
     joints: right_ankle left_ankle right_knee left_knee right_hip left_hip right_wrist left_wrist right_elbow left_elbow
       right_shoulder left_shoulder head
     parents: [2, 3, 4, 5, 5, -1, 8, 9, 10, 11, 4, 5, 11]
+  mpii:
+    joints: right_ankle right_knee right_hip left_hip left_knee left_ankle pelvis thorax neck head_top right_wrist
+      right_elbow right_shoulder left_shoulder left_elbow left_wrist
+    parents: [1, 2, 6, 6, 3, 4, -1, 6, 7, 8, 11, 12, 7, 7, 13, 14]
+  azure_kinect:
+    joints: pelvis spine chest neck left_collar left_shoulder left_elbow left_wrist left_hand left_hand_tip left_thumb
+      right_collar right_shoulder right_elbow right_wrist right_hand right_hand_tip right_thumb left_hip left_knee
+      left_ankle left_foot right_hip right_knee right_ankle right_foot head nose left_eye left_ear right_eye right_ear
+    parents: [-1, 0, 1, 2, 2, 4, 5, 6, 7, 8, 7, 2, 11, 12, 13, 14, 15, 14, 0, 18, 19, 20, 0, 22, 23, 24, 3, 26, 26, 26,
+      26, 26]
+
+  # One of the bodies above among further points. Each part is a name, a count and the joint that they hang from.
+  coco_wholebody:
+    body: coco17
+    parts: [body, left_big_toe 1 left_ankle, left_small_toe 1 left_ankle, left_heel 1 left_ankle,
+      right_big_toe 1 right_ankle, right_small_toe 1 right_ankle, right_heel 1 right_ankle, face 68 nose,
+      &left21 left_finger 21 left_wrist, &right21 right_finger 21 right_wrist]
+  halpe136: {body: halpe26, parts: [body, face 68 nose, *left21, *right21]}
+  mediapipe_hands: {body: mediapipe, parts: [body, *left21, *right21]}
+  holistic: {body: mediapipe, parts: [body, face 468 nose, *left21, *right21]}
+  holistic_irises: {body: mediapipe, parts: [body, face 478 nose, *left21, *right21]}
+  holistic_face_first: {body: mediapipe, parts: [face 468 nose, *left21, body, *right21]}
+  smplh: {body: smpl22, parts: [body, &left15 left_finger 15 left_wrist, &right15 right_finger 15 right_wrist]}
+  smplx: {body: smpl22, parts: [body, jaw 1 head, eyeball 2 head, *left15, *right15]}
+  # The smplx library adds points of the mesh's surface to a model's joints.
+  smpl45:
+    body: smpl
+    parts: [body, &face head_point 5 head, &left_foot left_foot_point 3 left_ankle,
+      &right_foot right_foot_point 3 right_ankle, &left_tips left_fingertip 5 left_wrist,
+      &right_tips right_fingertip 5 right_wrist]
+  smplh73: {body: smplh, parts: [body, *face, *left_foot, *right_foot, *left_tips, *right_tips]}
+  smplx127: {body: smplx, parts: [body, *face, *left_foot, *right_foot, *left_tips, *right_tips, face 51 head]}
+  smplx144: {body: smplx127, parts: [body, contour 17 head]}
 
 # Ways to name the core body, tried in this order. Each joint lists its choices, best first. Names are in lower case
 # without separators; a+b is the mean of a and b; * is where the side goes, and in a head it means both sides.
@@ -66,7 +99,7 @@ namings:
     wrist: wrist hand forearmend lowerarmend lowarmend
     hip: upperleg upleg thigh thighbend legupper femur hip
     knee: lowerleg lowleg loleg shin calf shank leglower tibia knee leg
-    ankle: ankle foot shinend calfend legend lowerlegend lowlegend
+    ankle: ankle talus foot shinend calfend legend lowerlegend lowlegend
   joints:
     # Where there is a nose or a neck base as well, "head" is the top of the head.
     head: head+neck+nose head+neckbase head head+headend *ear nose *eye headtop+neck

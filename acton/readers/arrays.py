@@ -11,22 +11,37 @@ import numpy as np
 
 from acton.errors import ActonError
 from acton.motion.gaps import LARGEST_COORDINATE
-from acton.readers.raw import MOST_NUMBERS, RawMotion
+from acton.readers import timeline
+from acton.readers.mediapipe import as_image_landmarks
+from acton.readers.raw import MOST_NUMBERS, RawMotion, check_size
+from acton.readers.tracking import in_frames, scored
 
 DAMAGE = (ValueError, EOFError, SyntaxError, TypeError, OverflowError, MemoryError, tokenize.TokenError)
 ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError)
 POSITION_KEYS = ("positions", "keypoints3d_optim", "keypoints3d", "joints3d", "keypoints", "joints", "motion")
 RATE_KEYS = ("fps", "frame_rate", "framerate", "rate", "mocap_framerate", "mocap_frame_rate")
 NAME_KEYS = ("joint_names", "joints")
+FRAME_KEYS = ("frames", "frame", "frame_ids", "frame_id", "frame_numbers", "frame_idx")
+TIME_KEYS = ("time", "times", "timestamps", "timestamp", "time_s", "time_ms", "timestamp_ms", "timestamps_ms")
+FLAT_MEDIAPIPE_WIDTHS = (132, 258, 1662)
+"""A row of 33 landmarks with their visibility: alone, before the hands, or before the face and the hands."""
 
 
-def from_array(array: np.ndarray, format: str = "array") -> RawMotion:
-    if not _is_motion(array):
+def from_array(array: np.ndarray) -> RawMotion:
+    return as_image_landmarks(as_given(array))
+
+
+def as_given(array: np.ndarray, format: str = "array") -> RawMotion:
+    """Its coordinates, with NaN where a confidence beside them says so."""
+    if (shaped := _as_motion(array)) is None:
         raise ActonError(
             f"expected numbers of shape ([people,] frames, joints, 2 or 3), not {array.dtype} of shape {array.shape}."
         )
-    positions = array if array.ndim == 4 else array[None]
-    if positions.shape[-1] == 3 and positions.size and _ends_in_confidence(positions):
+    positions = shaped if shaped.ndim == 4 else shaped[None]
+    if positions.shape[-1] == 4:
+        check_size(*positions.shape[1:3], len(positions))
+        positions = scored(positions)
+    elif positions.shape[-1] == 3 and positions.size and ends_in_confidence(positions[0]):
         positions = np.where(positions[..., 2:] > 0, positions[..., :2], np.nan)
     return RawMotion(positions, format)
 
@@ -37,7 +52,7 @@ def read_npy(path: Path) -> RawMotion:
         array = np.lib.format.open_memmap(path, mode="r")
     except DAMAGE as error:
         raise _unreadable(error) from error
-    return from_array(array, "npy")
+    return as_given(array, "npy")
 
 
 def read_npz(path: Path) -> RawMotion:
@@ -50,12 +65,13 @@ def read_npz(path: Path) -> RawMotion:
             stored = {key.lower(): np.asarray(archive[key]) for key in archive.files}
     except (*DAMAGE, *ZIP_DAMAGE) as error:
         raise _unreadable(error) from error
-    motions = [key for key, array in stored.items() if _is_motion(array)]
+    motions = [key for key, array in stored.items() if _as_motion(array) is not None]
+    motions = [key for key in motions if stored[key].shape[-1] in (2, 3)] or motions
     chosen = [key for key in POSITION_KEYS if key in motions][:1] or motions
     if len(chosen) != 1:
         held = ", ".join(f"{key} {array.shape}" for key, array in stored.items()) or "nothing"
         raise ActonError(f"expected one array, or one called positions, of shape (frames, joints, 2 or 3), not {held}.")
-    raw = from_array(stored[chosen[0]], "npz")
+    raw = as_given(stored[chosen[0]], "npz")
 
     def first(keys: tuple[str, ...], kinds: str, size: int) -> Any:
         for key in keys:
@@ -70,21 +86,51 @@ def read_npz(path: Path) -> RawMotion:
     [fps] = first(RATE_KEYS, "fiu", 1) or [None]
     [units], [up], [layout] = (first((key,), "US", 1) or [None] for key in ("units", "up", "layout"))
     joints, parents = first(NAME_KEYS, "US", count), first(("parents",), "i", count)
-    return replace(raw, joints=joints, parents=parents, fps=fps, units=units, up=up, layout=layout)
+    raw = replace(raw, joints=joints, parents=parents, fps=fps, units=units, up=up, layout=layout)
+    return _on_timeline(raw, stored)
 
 
-def _is_motion(array: np.ndarray) -> bool:
-    return array.ndim in (3, 4) and array.shape[-1] in (2, 3) and array.dtype.kind in "fiu"
+def _on_timeline(raw: RawMotion, stored: dict[str, np.ndarray]) -> RawMotion:
+    """With gaps where the frame numbers or times saved beside it skip."""
+    people, rows = raw.positions.shape[:2]
+    each_row = {key: v for key, v in stored.items() if rows > 1 and v.shape == (rows,) and v.dtype.kind in "fiu"}
+    numbered, timed = (next((key for key in keys if key in each_row), None) for keys in (FRAME_KEYS, TIME_KEYS))
+    if not (key := numbered or timed):
+        return raw
+    since = {name: each_row[name].astype(float) - float(each_row[name][0]) for name in (numbered, timed) if name}
+    if not (np.diff(since[key]) >= bool(numbered)).all() or not since[key][-1] < timeline.LAST_FRAME:
+        raise ActonError(f"its {key} does not rise from frame to frame; a file holds one take.")
+    frames = since[key].astype(np.int64) if numbered else timeline.frames_at(since[key])
+    if raw.fps is None and timed and np.isfinite(since[timed]).all():
+        raw = replace(raw, fps=timeline.frame_rate(frames, since[timed], timeline.seconds_in(timed)))
+    if frames[-1] == rows - 1:
+        return raw
+    poses, own = raw.positions.reshape(-1, *raw.positions.shape[2:]), np.arange(people * rows).reshape(people, rows)
+    return replace(raw, positions=in_frames(poses, np.tile(frames, people), int(frames[-1]) + 1, list(own)))
+
+
+def _as_motion(array: np.ndarray) -> np.ndarray | None:
+    if array.ndim == 2 and array.shape[1] in FLAT_MEDIAPIPE_WIDTHS:
+        array = array[:, : FLAT_MEDIAPIPE_WIDTHS[0]].reshape(len(array), 33, 4)
+    if array.ndim not in (3, 4) or array.dtype.kind not in "fiu":
+        return None
+    is_motion = array.shape[-1] in (2, 3) or (array.shape[-1] == 4 and array.size and ends_in_confidence(array))
+    return array if is_motion else None
 
 
 @np.errstate(invalid="ignore")
-def _ends_in_confidence(positions: np.ndarray) -> bool:
-    """Pose estimators save x and y in pixels, then a score."""
-    poses = positions[0, :: max(positions.shape[1] // 100, 1)].reshape(-1, 3).astype(float)
+def ends_in_confidence(values: np.ndarray) -> bool:
+    """Of (..., frames, joints, 3 or 4): x and y in pixels and a score, or x, y, z and a visibility or tracking state."""
+    width = values.shape[-1]
+    poses = values[..., :: max(values.shape[-3] // 100, 1), :, :].reshape(-1, width).astype(float)
     poses = poses[(np.abs(poses) < LARGEST_COORDINATE).all(1)]
-    return bool(
-        len(poses) and poses[:, 2].min() >= 0 and 0 < poses[:, 2].max() < 1.5 and poses[:, :2].std(0).max() > 15
-    )
+    if not len(poses) or poses[:, -1].min() < 0:
+        return False
+    last = poses[:, -1]
+    if width == 3:
+        return bool(0 < last.max() < 1.5 and poses[:, :2].std(0).max() > 15)
+    is_quaternion = np.allclose(np.linalg.norm(poses, axis=1), 1, atol=0.01)
+    return bool((last.max() < 1.1 or np.isin(last, (0, 1, 2, 3)).all()) and not is_quaternion)
 
 
 def _unreadable(error: Exception) -> ActonError:

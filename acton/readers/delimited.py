@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -40,7 +40,31 @@ def open_text(path: Path) -> Iterator[TextIO]:
         with path.open(encoding="utf-8-sig", newline="") as file:
             yield file
     except UnicodeDecodeError as error:
-        raise ActonError("it is not UTF-8 text; save it as UTF-8.") from error
+        raise ActonError(f"{_first_undecodable(path)} is not UTF-8 text; save it as UTF-8.") from error
+
+
+@contextmanager
+def text_lines(path: Path) -> Iterator[Iterator[str]]:
+    """With their line ends. A line of absurd length is refused before it fills the memory."""
+
+    def lines(file: TextIO) -> Iterator[str]:
+        for number, line in enumerate(iter(partial(file.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
+            if len(line) > MAX_LINE_CHARACTERS:
+                raise ActonError(f"line {number} is longer than the limit of {MAX_LINE_CHARACTERS:,} characters.")
+            yield line
+
+    with open_text(path) as file:
+        yield lines(file)
+
+
+def _first_undecodable(path: Path) -> str:
+    number = 1
+    with path.open(encoding="utf-8", errors="surrogateescape") as file:
+        while text := file.read(MAX_LINE_CHARACTERS):
+            if stray := re.search("[\udc80-\udcff]", text):
+                return f"line {number + text.count('\n', 0, stray.start())}"
+            number += text.count("\n")
+    return "it"
 
 
 def column_key(cell: str) -> str:
@@ -59,6 +83,8 @@ class Table:
     header_line: int
     above: tuple[tuple[str, ...], ...]
     """The rows before the header that are not empty."""
+    last_line: int | None = None
+    """Where the file goes on with something else."""
 
     @cached_property
     def columns(self) -> list[str]:
@@ -74,13 +100,14 @@ class Table:
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row's line number and its stripped cells, without empty rows and repeats of the header."""
-        with open_text(self.path) as file:
-            yield from self.split(islice(file, self.header_line, None), self.header_line + 1)
+        with text_lines(self.path) as lines:
+            yield from self.split(islice(lines, self.header_line, self.last_line), self.header_line + 1)
 
     def split(self, lines: Iterable[str], first_line: int, keep_empty: bool = False) -> Iterator[tuple[int, list[str]]]:
         """`rows` for some of the file's lines. `keep_empty` keeps rows of nothing but separators."""
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
         width, read = len(self.header), 0
+        keep_empty &= self.separator != " "
         try:
             for row in reader:
                 line, read = first_line + read, reader.line_num
@@ -120,17 +147,24 @@ class Table:
         return None
 
 
-def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str = "the expected columns") -> Table:
+def read_table(
+    path: Path,
+    is_header: Callable[[list[str]], bool],
+    wanted: str = "the expected columns",
+    *,
+    separators: str = SEPARATORS,
+    after_line: int = 0,
+) -> Table:
     """The header is the first row whose cells, through `column_key`, pass `is_header`. `wanted` is for the error."""
-    with open_text(path) as file:
+    with text_lines(path) as file:
         lines: list[str] = []
-        while len(lines) <= MAX_TITLE_LINES and (line := file.readline(MAX_LINE_CHARACTERS)):
+        for line in islice(file, after_line, after_line + MAX_TITLE_LINES + 1):
             lines.append(line)
-            ways = {separator: _cells(line, separator) for separator in SEPARATORS if separator in line + ","}
+            ways = {separator: _cells(line, separator) for separator in separators if separator in line + ","}
             for separator, cells in sorted(ways.items(), key=lambda way: -len(way[1])):
                 if cells and is_header([column_key(cell) for cell in cells]):
                     above = tuple(row for earlier in lines[:-1] if (row := _cells(earlier, separator)))
-                    return Table(path, separator, cells, len(lines), above)
+                    return Table(path, separator, cells, after_line + len(lines), above)
     if not any(line.strip() for line in lines):
         raise ActonError("it is empty.")
     if any("\0" in line for line in lines):

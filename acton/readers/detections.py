@@ -45,6 +45,14 @@ def coordinates(values: Any) -> np.ndarray:
     return array
 
 
+def id_of(person: dict[str, Any], key: str) -> int | None:
+    """A tracker's number for this person, which some write inside a list."""
+    value = person.get(key)
+    while isinstance(value, list):
+        value = value[0] if value else None
+    return None if value is None else int(value)
+
+
 def stack_poses(poses: Sequence[np.ndarray], frames: Sequence[int]) -> np.ndarray:
     if not poses:
         raise ActonError(NOBODY)

@@ -6,11 +6,12 @@ from importlib import import_module
 from pathlib import Path
 
 from acton.errors import ActonError, blaming
-from acton.readers.delimited import NoHeaderError
+from acton.readers import unread
+from acton.readers.mediapipe import as_image_landmarks
 from acton.readers.openpose import frame_files
 from acton.readers.raw import RawMotion
-from acton.readers.sniffing import ROW_OF_MANY_NUMBERS, first_bytes, json_format
-from acton.readers.wide_table import open_wide_table
+from acton.readers.sniffing import first_bytes, json_format
+from acton.readers.tables import holds_motion
 
 READERS = {
     "bvh": "bvh.read_bvh",
@@ -20,18 +21,19 @@ READERS = {
     "npz": "arrays.read_npz",
     "aistpp": "aistpp.read_aistpp",
     "ntu": "ntu.read_ntu",
-    "table": "wide_table.read_wide_table",
-    "pku": "pku.read_pku",
+    "table": "tables.read_motion_table",
     "openpose": "openpose.read_openpose",
     "mmpose": "mmpose.read_mmpose",
     "lcrnet": "lcrnet.read_lcrnet",
+    "alphapose": "alphapose.read_alphapose",
+    "azure_kinect": "azure_kinect.read_azure_kinect",
 }
 """Named rather than imported, so that a format's library is needed only by those who read that format."""
 BY_SUFFIX = {
     ".bvh": "bvh", ".c3d": "c3d", ".trc": "trc", ".npy": "npy", ".npz": "npz", ".pkl": "aistpp", ".skeleton": "ntu",
-    ".csv": "table", ".tsv": "table",
+    ".csv": "table", ".tsv": "table", ".txt": "table",
 }  # fmt: skip
-SUFFIXES = (*BY_SUFFIX, ".txt", ".json")
+SUFFIXES = (*BY_SUFFIX, ".json")
 NEVER_MOTION = re.compile(r"[.].*|~\$.*|__macosx|(readme|licen[cs]e)([.].*)?|(index|segments)\.csv|tokenizer\.json")
 
 
@@ -39,7 +41,7 @@ def read_raw(path: Path) -> RawMotion:
     """Errors leave the naming of `path` to the caller."""
     module, function = READERS[format_of(path)].split(".")
     motion: RawMotion = getattr(import_module(f"acton.readers.{module}"), function)(path)
-    return motion
+    return as_image_landmarks(motion)
 
 
 def format_of(path: Path) -> str:
@@ -53,17 +55,19 @@ def format_of(path: Path) -> str:
     suffix = path.suffix.lower()
     if suffix == ".json":
         if not (found := json_format(path)):
-            raise ActonError("this is not the JSON of OpenPose, MMPose or LCR-Net.")
+            raise ActonError(
+                "this is not the JSON of OpenPose, MMPose, AlphaPose, LCR-Net or Azure Kinect; save its poses as a"
+                " CSV table or a NumPy array."
+            )
         return found
-    if suffix == ".txt":
-        return "pku" if ROW_OF_MANY_NUMBERS.match(first_bytes(path)) else "table"
     if suffix not in BY_SUFFIX:
-        raise ActonError(f"not a kind of motion file that is read; those end in {', '.join(SUFFIXES)}.")
+        known = f"not a kind of motion file that is read; those end in {', '.join(SUFFIXES)}."
+        raise ActonError(unread.advice(path) or known)
     return BY_SUFFIX[suffix]
 
 
 def find_motion(folder: Path) -> list[Path]:
-    """Every recording under `folder`. Damaged ones are among them, so that reading them reports the damage."""
+    """Every recording under `folder`. Those that can't be read are among them, so that reading them says why."""
     found: list[Path] = []
     visited = set()
     unreadable: list[OSError] = []
@@ -78,7 +82,11 @@ def find_motion(folder: Path) -> list[Path]:
         with blaming(here):
             frames = {path for video in frame_files(here).values() for _, path in video}
         found += [here] if frames else []
-        found += [path for path in files if path not in frames and _may_be_motion(path)]
+        readable = {path for path in files if path not in frames and _may_be_motion(path)}
+        # A take that was converted, as its error advised, is not reported again.
+        converted = {path.stem for path in readable}
+        others = (path for path in files if path not in readable and path not in frames)
+        found += [*readable, *(path for path in others if path.stem not in converted and unread.holds_motion(path))]
     return sorted(found + [Path(error.filename) for error in unreadable])
 
 
@@ -92,16 +100,9 @@ def _may_be_motion(path: Path) -> bool:
     if suffix not in (".json", ".csv", ".tsv", ".txt"):
         return suffix in BY_SUFFIX
     try:
-        start = first_bytes(path)
-        if not start:
+        if not first_bytes(path):
             # What a failed export leaves; but an empty .txt is more often a note.
             return suffix != ".txt"
-        if suffix == ".json":
-            return json_format(path) is not None
-        return bool(ROW_OF_MANY_NUMBERS.match(start) or open_wide_table(path))
+        return json_format(path) is not None if suffix == ".json" else holds_motion(path)
     except OSError:
         return True
-    except NoHeaderError:
-        return False
-    except ActonError:
-        return bool(ROW_OF_MANY_NUMBERS.search(start.replace(b"\0", b"")))

@@ -1,6 +1,5 @@
 """Which columns of a table are which joint's coordinates."""
 
-import logging
 import re
 import unicodedata
 from collections import defaultdict
@@ -29,7 +28,7 @@ SPELLINGS = tuple(
 UNIT = re.compile(r"[\W_]+(?:in[\W_]+)?(mm|cm|m|px|pixels?|met(?:er|re)s?)\W*$", re.IGNORECASE)
 NOT_A_JOINT = re.compile(
     r"(?<![a-z])(rot(ation)?|quat(ernion)?|orientation|angle|vel(ocity)?|acc(el(eration)?)?|gyro|b?box|image)(?![a-z])"
-    r"|rotation|orientation|velocity",
+    r"|rotation|orientation|velocity|[\W_](rot|quat|vel|acc|[oqv])[xyz]$",
     re.IGNORECASE,
 )
 LIBRARY_PREFIX = re.compile(r"^(pose[\W_]*)?(landmarks?|keypoints?|kp|pose|joint)[\W_]+(?=[a-z])", re.IGNORECASE)
@@ -47,6 +46,11 @@ class JointColumns:
     names: tuple[str, ...] | None
     """None where the joints are only numbered."""
     layout: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def numeric(self) -> list[int]:
+        return sorted(column for parts in self.joints for column in parts.values())
 
 
 def names_joints(header: Sequence[str]) -> bool:
@@ -61,7 +65,7 @@ def unit_of(cell: str) -> str | None:
     return "px" if unit.startswith("p") else "m" if unit.startswith("me") else unit
 
 
-def joint_columns(header: Sequence[str], source: object = "") -> JointColumns:
+def joint_columns(header: Sequence[str]) -> JointColumns:
     joints = _by_joint(header, refuse_repeats=True)
     axes = "xyz" if 2 * sum("z" in parts for parts in joints.values()) > _complete(joints) else "xy"
     if numbered := _numbered(joints):
@@ -76,10 +80,9 @@ def joint_columns(header: Sequence[str], source: object = "") -> JointColumns:
     whole = {name: parts for name, parts in joints.items() if parts.keys() >= set(axes)}
     if len(whole) < FEWEST_JOINTS:
         raise ActonError(f"the header has too few joints with all of {', '.join(axes)}.")
-    if partial := [name for name, parts in joints.items() if name not in whole and len(parts.keys() & set(axes)) > 1]:
-        log = logging.getLogger(__name__)
-        log.warning("%s: left out %s, for want of one of %s.", source, ", ".join(partial), ", ".join(axes))
-    return JointColumns(list(whole.values()), axes, tuple(LIBRARY_PREFIX.sub("", name) for name in whole))
+    partial = [name for name, parts in joints.items() if name not in whole and len(parts.keys() & set(axes)) > 1]
+    notes = (f"{', '.join(partial)} left out, for want of a column for one of {', '.join(axes)}",) if partial else ()
+    return JointColumns(list(whole.values()), axes, tuple(LIBRARY_PREFIX.sub("", name) for name in whole), notes=notes)
 
 
 def _by_joint(header: Sequence[str], refuse_repeats: bool = False) -> dict[str, Parts]:

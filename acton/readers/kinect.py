@@ -1,5 +1,7 @@
 """What the Kinect v2 text formats share."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from acton.readers.detections import coordinates
@@ -16,4 +18,4 @@ def kinect_motion(
     """From every body's xyz values and its frame. A joint that the sensor lost is all zeros."""
     poses = coordinates(values).reshape(-1, JOINTS, 3)
     poses[~poses.any(-1)] = np.nan
-    return RawMotion(track_people(poses, frames, length, ids), format, fps=FPS, units="m", up="y", layout="kinect_v2")
+    return replace(track_people(format, poses, frames, length, ids), fps=FPS, units="m", up="y", layout="kinect_v2")

@@ -1,5 +1,6 @@
 """LCR-Net JSON, as Toyota Smarthome ships it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,5 +19,5 @@ def read_lcrnet(path: Path) -> RawMotion:
         for frame, people in enumerate(stored["frames"]):
             poses += [coordinates(person["pose2d"]).reshape(2, JOINTS).T for person in people]
             frames += [frame] * len(people)
-    tracked = track_people(stack_poses(poses, frames), np.array(frames), len(stored["frames"]))
-    return RawMotion(tracked, "lcrnet", units="px", up="-y", layout="lcrnet13")
+    tracked = track_people("lcrnet", stack_poses(poses, frames), np.array(frames), len(stored["frames"]))
+    return replace(tracked, units="px", up="-y", layout="lcrnet13")

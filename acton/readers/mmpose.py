@@ -1,6 +1,6 @@
 """MMPose: one JSON file for a video."""
 
-import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from acton.readers.detections import coordinates, expecting, read_json, stack_poses
 from acton.readers.raw import RawMotion
-from acton.readers.tracking import track_people, without_doubtful
+from acton.readers.tracking import track_people, tracker_ids, without_doubtful
 
 SHAPE = '"instance_info": frames, each with a "frame_id" and "instances" that have "keypoints"'
 
@@ -26,19 +26,16 @@ def read_mmpose(path: Path) -> RawMotion:
                 numbers.append(number)
                 ids.append(int(instance.get("track_id", -1)))
         stacked, first = stack_poses(poses, numbers), min(listed)
-        at, tracks = np.array(numbers, np.int64) - first, np.array(ids, np.int64)
+        at, tracks = np.array(numbers, np.int64) - first, tracker_ids(ids, numbers)
         joints = _names(meta or {}, stacked.shape[1])
-    has_ids = tracks.min() >= 0
-    tracked = track_people(stacked, at, max(listed) - first + 1, tracks if has_ids else None)
-    flat = stacked.shape[2] == 2
-    if len(tracked) > 1 and not flat and not has_ids and _root_centred(stacked):
-        logging.getLogger(__name__).warning(
-            "%s: its people all stand at the origin, so they are told apart by pose alone and may be mixed up.", path
-        )
+    tracked = track_people("mmpose", stacked, at, max(listed) - first + 1, tracks)
+    flat, notes = stacked.shape[2] == 2, tracked.notes
+    if len(tracked.positions) > 1 and not flat and tracks is None and _root_centred(stacked):
+        notes += ("the people all stand at the origin, so they are told apart by pose alone and may be mixed up",)
     # Human3.6M calls its ankles feet, so its names would mislead.
     layout = "human36m" if joints and meta.get("dataset_name") == "h36m" and len(joints) == 17 else None
     units, up = ("px", "-y") if flat else (None, None)
-    return RawMotion(tracked, "mmpose", None if layout else joints, units=units, up=up, layout=layout)
+    return replace(tracked, joints=None if layout else joints, units=units, up=up, layout=layout, notes=notes)
 
 
 def _pose(instance: dict[str, Any]) -> np.ndarray:

@@ -6,16 +6,17 @@ from pathlib import Path
 import numpy as np
 
 from acton.errors import ActonError
-from acton.readers.delimited import open_text
+from acton.readers.delimited import text_lines
 from acton.readers.kinect import JOINTS, kinect_motion
 from acton.readers.raw import RawMotion, check_size
+from acton.readers.tracking import tracker_ids
 
 Lines = Iterator[tuple[int, list[str]]]
 
 
 def read_ntu(path: Path) -> RawMotion:
     bodies, frames, ids = [], [], []
-    with open_text(path) as file:
+    with text_lines(path) as file:
         lines = ((number, words) for number, line in enumerate(file, 1) if (words := line.split()))
         length = _count(lines, "the number of frames")
         check_size(length, JOINTS)
@@ -29,8 +30,7 @@ def read_ntu(path: Path) -> RawMotion:
                 frames.append(frame)
         if extra := next(lines, None):
             raise ActonError(f"line {extra[0]} comes after the last of its {length} frames.")
-    distinct = len(set(zip(frames, ids, strict=True))) == len(ids)
-    return kinect_motion(np.array(bodies), np.array(frames, int), length, "ntu", np.array(ids) if distinct else None)
+    return kinect_motion(np.array(bodies), np.array(frames, int), length, "ntu", tracker_ids(ids, frames))
 
 
 def _next(lines: Lines, what: str) -> tuple[int, list[str]]:

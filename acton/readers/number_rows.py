@@ -2,33 +2,29 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from acton.errors import ActonError
+from acton.readers.delimited import text_lines
 
-BLOCK_LINES = 4096
+BLOCK_LINES, BLOCK_CHARACTERS = 4096, 1 << 24
 Lines = Iterator[tuple[int, str]]
 
 
 @contextmanager
 def numbered_lines(path: Path) -> Iterator[Lines]:
     """Those that are not blank, counted from 1."""
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            yield ((number, line) for number, line in enumerate(file, 1) if not line.isspace())
-    except UnicodeDecodeError as error:
-        raise ActonError("not UTF-8 text.") from error
+    with text_lines(path) as lines:
+        yield ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
 
 
 def number_blocks(lines: Iterable[tuple[int, str]], width: int) -> Iterator[np.ndarray]:
     """(rows, width) arrays, from lines of numbers separated by white space."""
-    lines = iter(lines)
-    while block := list(islice(lines, BLOCK_LINES)):
+    for block in _blocks(lines):
         try:
-            rows = np.loadtxt([line for _, line in block], comments=None, ndmin=2)
+            rows = np.loadtxt([line.rstrip() for _, line in block], comments=None, ndmin=2)
         except ValueError:
             rows = np.zeros((0, 0))
         yield rows if rows.shape == (len(block), width) else np.array([_row(*line, width) for line in block])
@@ -41,10 +37,22 @@ def check_frames(found: int, promised: int) -> None:
         raise ActonError("it has no frames.")
 
 
+def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[list[tuple[int, str]]]:
+    block, characters = [], 0
+    for line in lines:
+        block.append(line)
+        characters += len(line[1])
+        if len(block) == BLOCK_LINES or characters > BLOCK_CHARACTERS:
+            yield block
+            block, characters = [], 0
+    if block:
+        yield block
+
+
 def _row(number: int, line: str, width: int) -> list[float]:
     words = line.split()
     if len(words) != width:
-        cause = "" if line.endswith("\n") else "it is cut short: "
+        cause = "" if line.endswith(("\n", "\r")) else "it is cut short: "
         raise ActonError(f"{cause}line {number} has {len(words)} values, but the header names {width}.")
     values = []
     for word in words:

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from acton.errors import ActonError
-from acton.readers.delimited import Table, column_key, open_text
+from acton.readers.delimited import MAX_LINE_CHARACTERS, Table, column_key, text_lines
 from acton.readers.detections import coordinates
 from acton.readers.raw import check_size
 
@@ -23,33 +23,41 @@ class Columns:
     numbers: np.ndarray
     """(rows, columns) float32, NaN where empty."""
     texts: np.ndarray
-    """(rows, columns) of str."""
+    """(rows, columns) of stripped str."""
 
 
-def read_columns(table: Table, numeric: Sequence[int], text: Sequence[int], after_line: int) -> Columns:
-    """A row of nothing but separators is kept, since that is how a frame of NaN is saved."""
+def read_columns(
+    table: Table, numeric: Sequence[int], text: Sequence[int], after_line: int, short_rows: bool = False
+) -> Columns:
+    """A row of nothing but separators is kept, since that is how a frame of NaN is saved.
+
+    With `short_rows` a row may leave off its last markers, as capture systems do, but never part of one.
+    """
     blocks, rows = [], 0
     for first, lines in _blocks(table, after_line):
-        blocks.append(_read_plain(table, numeric, text, first, lines) or _read_any(table, numeric, text, first, lines))
+        plain = _read_plain(table, numeric, text, first, lines)
+        blocks.append(plain or _read_any(table, numeric, text, first, lines, short_rows))
         rows += len(blocks[-1].lines)
-        check_size(rows, len(numeric) // 4)
+        check_size(rows, max(len(numeric) // 4, 1))
     if not rows:
         raise ActonError("it has a header, but no frames.")
     return Columns(*(np.concatenate([getattr(b, name) for b in blocks]) for name in ("lines", "numbers", "texts")))
 
 
 def _blocks(table: Table, after_line: int) -> Iterator[tuple[int, list[str]]]:
-    with open_text(table.path) as file:
-        first = 1 + sum(1 for _ in islice(iter(file.readline, ""), after_line))
-        while lines := file.readlines(BLOCK_CHARACTERS):
+    lines: list[str] = []
+    first, characters, quotes = after_line + 1, 0, 0
+    with text_lines(table.path) as file:
+        for line in islice(file, after_line, table.last_line):
+            lines.append(line)
+            characters += len(line)
+            quotes += line.count('"') if '"' in line else 0
             # A quoted cell may hold line breaks, and must not be cut in two.
-            if sum(line.count('"') for line in lines if '"' in line) % 2:
-                for line in islice(iter(file.readline, ""), 100):
-                    lines.append(line)
-                    if line.count('"') % 2:
-                        break
-            yield first, lines
-            first += len(lines)
+            if characters > BLOCK_CHARACTERS + quotes % 2 * MAX_LINE_CHARACTERS:
+                yield first, lines
+                first, lines, characters, quotes = first + len(lines), [], 0, 0
+    if lines:
+        yield first, lines
 
 
 def _read_plain(
@@ -79,11 +87,16 @@ def _read_plain(
     if len(block) != len(lines):
         return None
     numbers = coordinates([block[str(column)].to_numpy() for column in numeric]).T
-    texts = np.array([block[str(column)].to_pylist() for column in text], object).reshape(len(text), len(block)).T
+    # Equal cells share one string, which matters in a table with a row per joint.
+    coded = [block[str(column)].combine_chunks().dictionary_encode() for column in text]
+    cells = [np.array([cell.strip() for cell in c.dictionary.to_pylist()], object)[c.indices.to_numpy()] for c in coded]
+    texts = np.array(cells, object).reshape(len(text), len(block)).T
     return Columns(np.arange(first, first + len(lines)), numbers, texts)
 
 
-def _read_any(table: Table, numeric: Sequence[int], text: Sequence[int], first: int, lines: list[str]) -> Columns:
+def _read_any(
+    table: Table, numeric: Sequence[int], text: Sequence[int], first: int, lines: list[str], short_rows: bool
+) -> Columns:
     width, first_number = len(table.header), min(numeric)
     found, numbers, texts = [], [], []
     for line, cells in table.split(lines, first, keep_empty=True):
@@ -91,7 +104,11 @@ def _read_any(table: Table, numeric: Sequence[int], text: Sequence[int], first: 
             continue
         # People write the frame number alone for a frame with nobody in it.
         if len(cells) <= max(numeric) and any(cells[first_number:]):
-            raise ActonError(f"line {line} has {len(cells)} values, but the header names {width}.")
+            ended = lines[line - first].endswith(("\n", "\r"))
+            filled = max(at for at, cell in enumerate(cells, 1) if cell)
+            if not (short_rows and ended and (filled - first_number) % 3 == 0):
+                cause = "" if ended else "it is cut short: "
+                raise ActonError(f"{cause}line {line} has {len(cells)} values, but the header names {width}.")
         cells += [""] * (width - len(cells))
         found.append(line)
         numbers.append(_row(table, numeric, line, cells))

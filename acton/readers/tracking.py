@@ -1,12 +1,13 @@
 """From the poses found in each frame, in any order, to people followed through a file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from acton.errors import ActonError
 from acton.motion.runs import run_bounds
-from acton.readers.raw import check_size
+from acton.readers.raw import MOST_NUMBERS, RawMotion, check_size
 
 NOBODY = "nobody is tracked in any frame."
 LOWEST_CONFIDENCE = 0.1
@@ -20,6 +21,8 @@ LEAST_PRESENCE = 0.25
 LEAST_STAY = 0.1
 LEAST_SIZE = 0.33
 MOTIONLESS = 0.02
+BYSTANDERS_NUMBERS = 25_000_000
+"""Each person takes an array as long as the recording, and a long one can have hundreds of passers-by."""
 
 
 def without_doubtful(positions: np.ndarray, confidence: np.ndarray) -> np.ndarray:
@@ -28,16 +31,39 @@ def without_doubtful(positions: np.ndarray, confidence: np.ndarray) -> np.ndarra
     return positions
 
 
-def track_people(
-    poses: np.ndarray, frames: np.ndarray, length: int, ids: np.ndarray | None = None, rejoin: bool = True
-) -> np.ndarray:
-    """(people, length, joints, dims) from (n, joints, dims) poses and their frames: main person first, no passers-by.
+def scored(values: np.ndarray) -> np.ndarray:
+    """Positions from (..., joints, coordinates and a confidence). Some models leave a joint's confidence at zero."""
+    confidence = values[..., -1]
+    is_given = (confidence > 0).any(tuple(range(confidence.ndim - 1)))
+    return without_doubtful(values[..., :-1].astype(np.float32), np.where(is_given, confidence, 1))
 
-    `ids` are a tracker's own, if the file has them. With `rejoin`, someone who comes back under a new id is one person.
+
+def tracker_ids(ids: Sequence[object], frames: Sequence[int]) -> np.ndarray | None:
+    """None where no tracker ran: an id is missing or -1, or is given twice in a frame."""
+    if {None, -1} & set(ids) or len(set(zip(frames, ids, strict=True))) < len(ids):
+        return None
+    return np.array([str(each) for each in ids])
+
+
+def in_frames(poses: np.ndarray, frames: np.ndarray, length: int, people: Sequence[np.ndarray]) -> np.ndarray:
+    """(people, length, joints, dims), from each person's rows of (n, joints, dims). Other frames are NaN."""
+    _check_span(poses, length, len(people))
+    tracked = np.full((len(people), length, *poses.shape[1:]), np.nan, np.float32)
+    for person, rows in zip(tracked, people, strict=True):
+        for part in np.array_split(rows, len(rows) // 10_000 + 1):
+            person[frames[part]] = poses[part]
+    return tracked
+
+
+def track_people(
+    format: str, poses: np.ndarray, frames: np.ndarray, length: int, ids: np.ndarray | None = None, rejoin: bool = True
+) -> RawMotion:
+    """From (n, joints, dims) poses and their frames: the main person first, and passers-by last.
+
+    `ids` are the file's own, and whoever has one is kept. With `rejoin`, someone who comes back under a new id is
+    one person.
     """
-    check_size(length, poses.shape[1])
-    if length > max(100_000, 1000 * len(poses)):
-        raise ActonError(f"its frame numbers span {length:,} frames for {len(poses):,} poses; one must be wrong.")
+    _check_span(poses, length)
     sizes, joints_seen = _measure(poses)
     found = np.flatnonzero(sizes > 0)
     if not len(found):
@@ -46,17 +72,27 @@ def track_people(
     if (crowd := np.bincount(frames[found]).max()) > MOST_POSES_IN_A_FRAME:
         raise ActonError(f"a frame has {crowd:,} people, and the limit is {MOST_POSES_IN_A_FRAME}.")
     if crowd == 1 and (ids is None or rejoin):
-        people = [found]
-    else:
-        scene = _Scene(poses, frames, sizes, joints_seen)
-        visits = scene.visits(found, scene.link(found) if ids is None else ids[found])
-        people = scene.main_people(scene.rejoined(visits) if rejoin else [[visit] for visit in visits])
-    check_size(length, poses.shape[1], len(people))
-    tracked = np.full((len(people), length, *poses.shape[1:]), np.nan, np.float32)
-    for person, rows in zip(tracked, people, strict=True):
-        for part in np.array_split(rows, len(rows) // 10_000 + 1):
-            person[frames[part]] = poses[part]
-    return tracked
+        return RawMotion(in_frames(poses, frames, length, [found]), format)
+    scene = _Scene(poses, frames, sizes, joints_seen)
+    visits = scene.visits(found, scene.link(found) if ids is None else ids[found])
+    people, others = scene.main_people(scene.rejoined(visits) if rejoin else [[visit] for visit in visits])
+    numbers = length * poses.shape[1] * 3
+    room = max(MOST_NUMBERS // numbers - len(people), 0)
+    if ids is not None and len(others) <= room:
+        people, others = people + others, []
+    bystanders = others[: min(max(BYSTANDERS_NUMBERS // numbers, 1), room)]
+    notes = [f"{len(others):,} more seen only briefly, far away or standing still, and left out"] if others else []
+    if bystanders:
+        last = f" to {len(people) + len(bystanders) - 1}" * (len(bystanders) > 1)
+        notes[0] += f"; person={len(people)}{last} reads one"
+    tracked = in_frames(poses, frames, length, people + bystanders)
+    return RawMotion(tracked, format, bystanders=len(bystanders), notes=tuple(notes))
+
+
+def _check_span(poses: np.ndarray, length: int, people: int = 1) -> None:
+    check_size(length, poses.shape[1], people)
+    if length > max(100_000, 1000 * len(poses)):
+        raise ActonError(f"its frame numbers span {length:,} frames for {len(poses):,} poses; one must be wrong.")
 
 
 def _measure(poses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -130,8 +166,8 @@ class _Scene:
                 recent = sorted(recent, key=lambda person: self.frames[person[-1][-1]])[-MOST_POSES_IN_A_FRAME:]
         return people
 
-    def main_people(self, people: list[list[np.ndarray]]) -> list[np.ndarray]:
-        """The rows of those who matter, the best seen first."""
+    def main_people(self, people: list[list[np.ndarray]]) -> tuple[list[np.ndarray], list[np.ndarray]]:
+        """The rows of those who matter and of the others, the best seen first."""
         rows = [np.concatenate(person) for person in people]
         presence = np.array([len(own) for own in rows])
         stay = np.array([max(map(len, person)) for person in people])
@@ -145,7 +181,8 @@ class _Scene:
         kept = moves if moves.any() else kept
         main = np.argmax(weight * kept)
         kept &= (stay >= LEAST_STAY * stay[main]) & (size >= LEAST_SIZE * size[main])
-        return [rows[person] for person in np.argsort(-weight, kind="stable") if kept[person]]
+        order = np.argsort(-weight, kind="stable")
+        return [rows[person] for person in order[kept[order]]], [rows[person] for person in order[~kept[order]]]
 
     def _distance(self, one: int, other: int) -> float:
         centres = [pose[np.isfinite(pose).all(-1)].astype(float) for pose in self.poses[[one, other]]]

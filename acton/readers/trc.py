@@ -1,54 +1,91 @@
-"""TRC marker trajectories: a tab-separated table in which a lost marker is left blank."""
+"""TRC marker trajectories: a table in which a lost marker is left blank."""
 
-from itertools import chain, islice
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from acton.errors import ActonError
-from acton.readers.number_rows import check_frames, number_blocks, numbered_lines
+from acton.readers import timeline
+from acton.readers.delimited import BLANKS, SEPARATORS, NoHeaderError, Table, column_key, read_table
+from acton.readers.number_rows import check_frames
 from acton.readers.raw import RawMotion, check_size
 from acton.readers.subjects import split_subjects
+from acton.readers.table_columns import read_columns
+from acton.readers.tracking import in_frames
 
 LEADING_COLUMNS = 2
 """Frame# and Time."""
+FRAME = re.compile(r"frames?[\W_]*(no|nr|num|number)?\W*")
+NOT_WHOLE = "not a whole TRC file: it lacks the DataRate and Frame# lines of the header."
 
 
 def read_trc(path: Path) -> RawMotion:
-    with numbered_lines(path) as lines:
-        head = list(islice(lines, 12))
-        starts = [line.lower().lstrip() for _, line in head]
-        keys = next((i for i, line in enumerate(starts[:-3]) if line.startswith("datarate")), None)
-        if keys is None or not starts[keys + 2].startswith("frame"):
-            raise ActonError("not a whole TRC file: it lacks the DataRate and Frame# lines of the header.")
-        stated = dict(zip(starts[keys].split(), starts[keys + 1].replace(",", ".").split(), strict=False))
-        try:
-            fps, frames = float(stated["datarate"]), int(float(stated["numframes"]))
-        except (KeyError, ValueError, OverflowError) as error:
-            raise ActonError(f"line {head[keys + 1][0]}: expected numbers for DataRate and NumFrames.") from error
-        names = tuple(filter(None, _cells(head[keys + 2][1])[LEADING_COLUMNS:]))
-        check_size(frames, len(names))
-        width = LEADING_COLUMNS + 3 * len(names)
-        body = head[keys + (4 if starts[keys + 3].startswith("x") else 3) :]
-        blocks, found = [], 0
-        for rows in number_blocks(((number, _filled(line, width)) for number, line in chain(body, lines)), width):
-            check_size(found := found + len(rows), len(names))
-            with np.errstate(over="ignore"):
-                blocks.append(rows[:, LEADING_COLUMNS:].astype(np.float32))
-    check_frames(found, frames)
-    positions = np.concatenate(blocks).reshape(1, found, len(names), 3)
-    return split_subjects(RawMotion(positions, "trc", names, fps=fps or None, units=stated.get("units")))
+    try:
+        table = read_table(path, _is_header, separators=SEPARATORS + " ")
+    except NoHeaderError as error:
+        raise ActonError(NOT_WHOLE) from error
+    fps, promised, units = _stated(table)
+    names = tuple(filter(None, table.header[LEADING_COLUMNS:]))
+    check_size(promised, len(names))
+    table = _body(table, names)
+    numeric = range(LEADING_COLUMNS, len(table.header))
+    rows = read_columns(table, numeric, range(LEADING_COLUMNS), table.header_line, short_rows=table.separator != " ")
+    used = np.flatnonzero((rows.texts != "").any(1) | ~np.isnan(rows.numbers).all(1))
+    check_frames(len(used), 0)
+    frames = _frames(table, rows.texts[used], rows.lines[used], fps)
+    length = int(frames.max()) + 1
+    # NumFrames counts the rows, or the skipped frames too.
+    check_frames(len(used), 0 if length == promised else promised)
+    poses = rows.numbers[used].reshape(len(used), len(names), 3)
+    positions = in_frames(poses, frames, length, [np.arange(len(poses))])
+    return split_subjects(RawMotion(positions, "trc", names, fps=fps or None, units=units))
 
 
-def _cells(line: str) -> list[str]:
-    return [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
+def _is_header(cells: list[str]) -> bool:
+    return len(cells) > LEADING_COLUMNS and bool(FRAME.fullmatch(cells[0]))
 
 
-def _filled(line: str, width: int) -> str:
-    """With nan for each blank. Exporters may leave off a row's last markers, but never part of one."""
-    cells, whole = _cells(line), line.endswith("\n")
-    while cells and not cells[-1] and (whole or len(cells) > width):
-        cells.pop()
-    if whole and "\t" in line and (width - len(cells)) % 3 == 0:
-        cells += [""] * (width - len(cells))
-    return " ".join(cell or "nan" for cell in cells) + "\n" * whole
+def _stated(table: Table) -> tuple[float, int, str | None]:
+    """DataRate, NumFrames and Units."""
+    above = [row if len(row) > 1 else row[0].split() for row in table.above]
+    for keys, values in zip(above, above[1:], strict=False):
+        stated = dict(zip(map(column_key, keys), values, strict=False))
+        if "datarate" in stated:
+            try:
+                fps, frames = (float(stated[key].replace(",", ".")) for key in ("datarate", "numframes"))
+                return fps, int(frames), stated.get("units", "").lower() or None
+            except (KeyError, ValueError, OverflowError) as error:
+                raise ActonError("expected numbers under DataRate and NumFrames.") from error
+    raise ActonError(NOT_WHOLE)
+
+
+def _body(table: Table, names: tuple[str, ...]) -> Table:
+    """The table of its frames, with a name for each column."""
+    header = (*table.header[:LEADING_COLUMNS], *(f"{name} {axis}" for name in names for axis in "XYZ"))
+    table = replace(table, header=header)
+    line, cells = next(table.rows(), (0, []))
+    if "".join(cells)[:1] in ("x", "X"):
+        table = replace(table, header_line=line)
+        line, cells = next(table.rows(), (0, []))
+    if len(cells) == 1:  # the frames are separated differently from the header
+        return replace(table, separator="\t" if "\t" in cells[0] else " ")
+    return table
+
+
+def _frames(table: Table, cells: np.ndarray, lines: np.ndarray, fps: float) -> np.ndarray:
+    """Each row's frame, from 0: by its number, unless only the times agree with the rate."""
+    frames = timeline.frame_numbers(table, 0, cells[:, 0], lines)
+    frames -= frames.min()
+    if not any(cell.lower() in BLANKS for cell in cells[:, 1]):
+        ends = timeline.times(table, 1, cells[[0, -1], 1], lines[[0, -1]])[0]
+        if abs(frames.max() - (span := (ends[1] - ends[0]) * fps)) > 0.75:
+            moments = timeline.times(table, 1, cells[:, 1], lines)[0]
+            if (np.diff(moments) >= 0).all() and abs((by_time := timeline.frames_at(moments))[-1] - span) < 0.5:
+                return by_time
+    order = np.argsort(frames, kind="stable")
+    for at in np.flatnonzero(np.diff(frames[order]) == 0)[:1]:
+        earlier, later = lines[order[at : at + 2]]
+        raise ActonError(f"line {later} repeats the frame of line {earlier}; a file holds one take.")
+    return frames

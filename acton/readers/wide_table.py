@@ -1,91 +1,86 @@
-"""CSV and TSV with a row per frame, and columns for each joint."""
+"""Tables with a row per frame, and columns for each joint. Other kinds of table are brought into this form."""
 
 import re
 from dataclasses import replace
 from itertools import zip_longest
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from acton.errors import ActonError
 from acton.readers import timeline
-from acton.readers.delimited import BLANKS, Table, column_key, read_table
+from acton.readers.delimited import BLANKS, Table, column_key
 from acton.readers.joint_columns import FEWEST_JOINTS, JointColumns, joint_columns, names_joints, unit_of
 from acton.readers.raw import RawMotion, check_size
+from acton.readers.stacked_header import Header
+from acton.readers.subjects import split_subjects
 from acton.readers.table_columns import Columns, read_columns
-from acton.readers.tracking import NOBODY, track_people, without_doubtful
+from acton.readers.tracking import NOBODY, scored, track_people
 
 _NUMBER = "(id|idx|index|no|nr|num|number|count)?"
 ROLES = {
-    "frame": re.compile(f"(video)?frames?{_NUMBER}"),
+    "frame": re.compile(f"(video)?frames?{_NUMBER}|fnum"),
     "time": re.compile(
         f"(frame|video|elapsed)?(t|times?|timestamps?|ts|elapsed|seconds)(in)?({timeline.UNIT_OF_TIME})?"
     ),
-    "person": re.compile(f"(person|track|tracking|body|pose|individual|skeleton){_NUMBER}"),
+    "person": re.compile(
+        f"(person|track|tracking|body|individuals?|skeleton|subject|player|actor|performer){_NUMBER}"
+        "|pose(id|idx|index|no|nr|num|number)"
+    ),
     "fps": re.compile("fps|framerate(hz)?"),
 }
 """Matched against a header cell's letters."""
 
 
-def open_wide_table(path: Path) -> Table:
-    return read_table(
-        path,
-        lambda cells: min(cells.count("x"), cells.count("y")) >= FEWEST_JOINTS or names_joints(cells),
-        "columns for each joint, such as left_hip_x and left_hip_y",
-    )
+def is_wide_header(cells: list[str]) -> bool:
+    return min(cells.count("x"), cells.count("y")) >= FEWEST_JOINTS or names_joints(cells)
 
 
-def read_wide_table(path: Path) -> RawMotion:
-    table = open_wide_table(path)
-    header = _with_names_above(table)
-    body = joint_columns(header, path)
+def read_wide_table(table: Table, header: Header) -> RawMotion:
+    body = joint_columns(header.names)
     check_size(1, len(body.joints))
-    numeric = sorted(column for parts in body.joints for column in parts.values())
-    roles = _roles(header, numeric)
-    units_line, units = _row_of_units(table, numeric)
-    rows = read_columns(table, numeric, list(roles.values()), units_line)
+    roles = column_roles(header.names, body.numeric)
+    units_line, units = row_of_units(table, body.numeric)
+    rows = read_columns(table, body.numeric, list(roles.values()), units_line, header.short_rows)
+    described = [f"{name} {unit}".strip() for name, unit in zip_longest(header.names, units, fillvalue="")]
+    return motion_from_rows(table, replace(header, names=described), body, roles, rows)
+
+
+def motion_from_rows(
+    table: Table, header: Header, body: JointColumns, roles: dict[str, int], rows: Columns
+) -> RawMotion:
+    """`rows` holds the numbers of `body` and the texts of `roles`."""
     rows = _without_empty_rows(rows, numbered="frame" in roles or "time" in roles)
-    cells = {role: np.array([cell.strip() for cell in rows.texts[:, at]], object) for at, role in enumerate(roles)}
+    cells = dict(zip(roles, rows.texts.T, strict=True))
     if "person" in cells:
-        cells["person"] = _person_numbers(cells["person"])
-    described = [f"{name} {unit}".strip() for name, unit in zip_longest(header, units, fillvalue="")]
-    frames, fps = _timeline(replace(table, header=tuple(described)), roles, cells, rows.lines)
-    poses = _poses(rows.numbers, numeric, body)
-    del rows
-    tracked = track_people(poses, frames, int(frames.max()) + 1, cells.get("person"), rejoin="person" not in cells)
-    unit = _unit([described[parts[axis]] for parts in body.joints if parts for axis in body.axes[: poses.shape[2]]])
-    return RawMotion(tracked, "table", body.names, fps=fps, units=unit, layout=body.layout)
+        cells["person"] = name_numbers(cells["person"])[0]
+    frames, fps = _timeline(replace(table, header=tuple(header.names)), roles, cells, rows.lines)
+    # A rate in the header is that of the rows, which is not that of frame numbers that go up in larger steps.
+    if header.fps and not (fps and np.median(np.diff(np.unique(frames)).tolist() or 1) > 1):
+        fps = header.fps
+    poses = _poses(rows.numbers, body)
+    tracked = track_people("table", poses, frames, int(frames.max()) + 1, cells.get("person"), "person" not in cells)
+    unit = _unit([header.names[parts[axis]] for parts in body.joints if parts for axis in body.axes[: poses.shape[2]]])
+    named = replace(tracked, joints=body.names, layout=body.layout, notes=body.notes + tracked.notes)
+    return split_subjects(replace(named, fps=fps, units=unit or header.units, up=header.up))
 
 
-def _with_names_above(table: Table) -> list[str]:
-    """Where the header is only x, y, x, y, ..., a row above it names the joints, each perhaps just once."""
-    if table.columns.count("x") < FEWEST_JOINTS:
-        return list(table.header)
-    first = table.columns.index("x")
-    for above in reversed(table.above):
-        names: list[str] = []
-        for name, _ in zip_longest(above, table.header):
-            names.append(name or (names[-1] if names else ""))
-        if len({names[at] for at, cell in enumerate(table.columns) if cell == "x"}) == table.columns.count("x"):
-            return [
-                f"{name}_{cell}" if at >= first else cell or (above[at] if at < len(above) else "")
-                for at, (name, cell) in enumerate(zip(names, table.header, strict=False))
-            ]
-    raise ActonError(f"line {table.header_line} repeats x and y, but no row above it gives each joint its own name.")
+def letters(cell: str) -> str:
+    return re.sub(r"[\W_]", "", column_key(cell))
 
 
-def _roles(header: list[str], numeric: list[int]) -> dict[str, int]:
-    letters = {at: re.sub(r"[\W_]", "", column_key(cell)) for at, cell in enumerate(header) if at not in numeric}
-    found = {role: [at for at, cell in letters.items() if name.fullmatch(cell)] for role, name in ROLES.items()}
+def column_roles(header: list[str], numeric: list[int]) -> dict[str, int]:
+    """The column of each of ROLES that the table has."""
+    others = {at: letters(header[at]) for at in sorted({*range(len(header))} - {*numeric})}
+    found = {role: [at for at, cell in others.items() if name.fullmatch(cell)] for role, name in ROLES.items()}
     return {role: columns[0] for role, columns in found.items() if columns}
 
 
-def _row_of_units(table: Table, numeric: list[int]) -> tuple[int, list[str]]:
+def row_of_units(table: Table, numeric: list[int]) -> tuple[int, list[str]]:
     """The last line before the frames, and the row of units if that is what it holds."""
     line, cells = next(table.rows(), (0, []))
     words = {cells[at].lower() for at in numeric if at < len(cells)} - (BLANKS - {"-"})
-    if words and not any(re.search(r"\d", cell) for cell in cells):
+    if words and not any(re.search(r"(?<!\^)\d", cell) for cell in cells):
         return line, cells
     return table.header_line, []
 
@@ -96,17 +91,18 @@ def _without_empty_rows(rows: Columns, numbered: bool) -> Columns:
     if not kept.any():
         raise ActonError(NOBODY)
     if numbered:
-        kept[~kept] = [any(cell.strip() for cell in cells) for cells in rows.texts[~kept]]
+        kept[~kept] = [any(cells) for cells in rows.texts[~kept]]
     else:
         kept[: np.flatnonzero(kept)[-1]] = True
     return rows if kept.all() else Columns(rows.lines[kept], rows.numbers[kept], rows.texts[kept])
 
 
-def _person_numbers(names: np.ndarray) -> np.ndarray:
-    """Anna and anna are one person, and so are 1 and 1.0."""
+def name_numbers(names: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """A number for each cell, and the name of each number. Anna and anna are one, and so are 1 and 1.0."""
     codes, distinct = pd.factorize(names)
-    keys = [re.sub(r"\.0*$", "", column_key(name)) for name in distinct]
-    return pd.factorize(np.array(keys, object))[0][codes]
+    written = [re.sub(r"\.0*$", "", name) for name in distinct]
+    numbers = pd.factorize(np.array([column_key(name) for name in written], object))[0]
+    return numbers[codes], [written[at] for at in np.unique(numbers, return_index=True)[1]]
 
 
 def _timeline(
@@ -147,16 +143,13 @@ def _refuse_repeats(frames: np.ndarray, people: np.ndarray, lines: np.ndarray) -
         raise ActonError(f"line {lines[row]} repeats the frame of line {lines[earlier]}; a file holds one take.")
 
 
-def _poses(numbers: np.ndarray, numeric: list[int], body: JointColumns) -> np.ndarray:
+def _poses(numbers: np.ndarray, body: JointColumns) -> np.ndarray:
     poses = np.full((len(numbers), len(body.joints), len(body.axes)), np.nan, np.float32)
+    place = {column: at for at, column in enumerate(body.numeric)}
     for joint, parts in enumerate(body.joints):
-        if not parts:
-            continue
-        points = numbers[:, [numeric.index(parts[axis]) for axis in body.axes]]
-        # Some models leave every confidence at zero.
-        if "confidence" in parts and ((confidence := numbers[:, numeric.index(parts["confidence"])]) > 0).any():
-            without_doubtful(points, confidence)
-        poses[:, joint] = points
+        if parts:
+            values = numbers[:, None, [place[parts[part]] for part in (*body.axes, "confidence") if part in parts]]
+            poses[:, joint] = (scored(values) if "confidence" in parts else values)[:, 0]
     if body.axes == "xyz" and not (np.abs(poses[..., 2]) > 0).any():
         poses = poses[..., :2]
     poses[np.isnan(poses).any(-1)] = np.nan

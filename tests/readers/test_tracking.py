@@ -20,7 +20,7 @@ def walker(start, end, size=1.0, present=slice(None), seed=0):
 def tracked(*people, seed=0):
     poses, frames = np.concatenate(people), np.tile(np.arange(FRAMES), len(people))
     order = np.random.default_rng(seed).permutation(len(poses))
-    return track_people(poses[order], frames[order], FRAMES)
+    return track_people("test", poses[order], frames[order], FRAMES).positions
 
 
 @given(st.integers(0, 1000), st.sampled_from([0.001, 1, 500]))

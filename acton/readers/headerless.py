@@ -1,0 +1,106 @@
+"""Rows of numbers under no header, as Kinect recorders write them. The first rows show what the columns are."""
+
+import re
+from collections import Counter
+from itertools import islice, product
+from pathlib import Path
+
+import numpy as np
+
+from acton.errors import ActonError
+from acton.motion.layouts import ORDERS
+from acton.readers import kinect
+from acton.readers.arrays import ends_in_confidence
+from acton.readers.delimited import BLANKS, Table, text_lines
+from acton.readers.raw import RawMotion
+from acton.readers.stacked_header import Header
+from acton.readers.table_columns import read_columns
+from acton.readers.wide_table import read_wide_table
+
+FEWEST_NUMBERS = 25
+FIRST_LINES, SAMPLE_ROWS = 20, 60
+JOINT_COUNTS = sorted({len(order.joints) for order in ORDERS.values() if 17 <= len(order.joints) <= 33})
+PKU_BODIES = 2
+PKU_WIDTH = PKU_BODIES * kinect.JOINTS * 3
+LONGEST_FRAME_STEP = 5
+"""A whole number that usually rises by more is a time."""
+NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
+
+
+def open_headerless(path: Path) -> Table | None:
+    """A table whose columns are called by their numbers, or None if the first long row is not all numbers."""
+    with text_lines(path) as file:
+        titled = False
+        for start, line in enumerate(islice(file, FIRST_LINES)):
+            separator = _separator(line)
+            cells = _cells(line, separator)
+            written = [cell for cell in cells if cell.lower() not in BLANKS]
+            if len(cells) >= FEWEST_NUMBERS and written and all(map(NUMBER.fullmatch, written)):
+                break
+            if len(written) >= FEWEST_NUMBERS:
+                return None
+            titled |= bool(written)
+        else:
+            return None
+        rows = [cells, *(_cells(line, separator) for line in islice(file, 4))]
+    widths = Counter(max(at for at, cell in enumerate(row, 1) if cell) for row in rows if any(row))
+    width = max(widths, key=lambda width: (widths[width], width))
+    # Under a title, numbers are more often something else.
+    if titled and width != PKU_WIDTH and not _shapes(width):
+        return None
+    if written == [str(column) for column in range(len(written))]:  # the header that pandas gives an array
+        start += 1
+    return Table(path, separator, tuple(f"column {column}" for column in range(1, width + 1)), start, ())
+
+
+def read_headerless(table: Table) -> RawMotion:
+    width = len(table.header)
+    if width == PKU_WIDTH:
+        # PKU-MMD's two places are not identities, so its people are followed by position.
+        values = read_columns(table, range(width), [], table.header_line).numbers
+        return kinect.kinect_motion(values, np.arange(len(values)).repeat(PKU_BODIES), len(values), "pku")
+    rows = [
+        [table.number(cell, line, name) for name, cell in zip(table.header, cells + [""] * width, strict=False)]
+        for line, cells in islice(table.rows(), SAMPLE_ROWS)
+    ]
+    readings = [names for shape in _shapes(width) if rows and (names := _column_names(np.array(rows), *shape))]
+    if len(readings) != 1:
+        raise ActonError(
+            f"its rows of {width} numbers don't show which are which joint's; add a header such as"
+            " frame,left_hip_x,left_hip_y,left_hip_z,..."
+        )
+    return read_wide_table(table, Header(readings[0]))
+
+
+def _separator(line: str) -> str:
+    is_comma = ", " in line or " " not in line.strip()
+    return next((mark for mark in ";\t|" if mark in line), "," if is_comma else " ")
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return [cell.strip().strip('"') for cell in line.split(separator if separator != " " else None)]
+
+
+def _shapes(width: int) -> list[tuple[int, int, int]]:
+    """The ways to fill a row with leading columns, joints, and numbers for each."""
+    return [shape for shape in product(range(3), JOINT_COUNTS, (3, 4)) if shape[0] + shape[1] * shape[2] == width]
+
+
+def _column_names(sample: np.ndarray, leading: int, joints: int, each: int) -> list[str] | None:
+    """None unless the leading columns count frames or time, and a fourth number is a confidence."""
+    names = [_role(column[~np.isnan(column)]) for column in sample.T[:leading]]
+    is_scored = ends_in_confidence(sample[:, leading:].reshape(len(sample), joints, each))
+    if None in names or (names and not any(names)) or (each == 4 and not is_scored):
+        return None
+    parts = [*"xyz"[: each - is_scored], *["confidence"] * is_scored]
+    return [name or "" for name in names] + [f"{joint}_{part}" for joint in range(joints) for part in parts]
+
+
+def _role(column: np.ndarray) -> str | None:
+    """Empty for one that stays the same, such as a body's id."""
+    steps = np.diff(column)
+    if (steps < 0).sum() > len(steps) // 10:
+        return None
+    if not len(rises := steps[steps > 0]):
+        return "" if len(steps) else "frame"
+    return "frame" if (column == column.round()).all() and np.median(rises) <= LONGEST_FRAME_STEP else "time"
