@@ -12,7 +12,7 @@ import numpy as np
 from acton.errors import ActonError
 from acton.motion.gaps import LARGEST_COORDINATE
 from acton.readers import timeline
-from acton.readers.mediapipe import as_image_landmarks
+from acton.readers.depth import without_false_depth
 from acton.readers.raw import MOST_NUMBERS, RawMotion, check_size
 from acton.readers.tracking import in_frames, scored
 
@@ -28,7 +28,7 @@ FLAT_MEDIAPIPE_WIDTHS = (132, 258, 1662)
 
 
 def from_array(array: np.ndarray) -> RawMotion:
-    return as_image_landmarks(as_given(array))
+    return without_false_depth(as_given(array))
 
 
 def as_given(array: np.ndarray, format: str = "array") -> RawMotion:
@@ -120,7 +120,7 @@ def _as_motion(array: np.ndarray) -> np.ndarray | None:
 
 @np.errstate(invalid="ignore")
 def ends_in_confidence(values: np.ndarray) -> bool:
-    """Of (..., frames, joints, 3 or 4): x and y in pixels and a score, or x, y, z and a visibility or tracking state."""
+    """Of (..., frames, joints, 3 or 4): pixels and a score, or x, y, z and a visibility or tracking state."""
     width = values.shape[-1]
     poses = values[..., :: max(values.shape[-3] // 100, 1), :, :].reshape(-1, width).astype(float)
     poses = poses[(np.abs(poses) < LARGEST_COORDINATE).all(1)]

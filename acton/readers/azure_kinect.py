@@ -15,7 +15,7 @@ SHAPE = '"frames", each with a "timestamp_usec" and "bodies" that have "joint_po
 
 
 def read_azure_kinect(path: Path) -> RawMotion:
-    """Its `frame_id` counts the frames that were processed, so only the times show one that the sensor dropped."""
+    """Its `frame_id` counts the captures in the recording, so only the times show a frame that the sensor dropped."""
     stored = read_json(path)
     with expecting(SHAPE):
         times = np.array([int(frame["timestamp_usec"]) for frame in stored["frames"]], np.int64).astype(float)

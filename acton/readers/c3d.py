@@ -46,8 +46,8 @@ class _Parameters:
 def read_c3d(path: Path) -> RawMotion:
     header, section = _opening(path)
     processor = section[3]
-    parameters = _parameters(section)
     markers, analog, first, last, *_, start = map(int, _decoded(header[2:18], INTEGER, processor))
+    parameters = _parameters(section, (start - header[0]) * BLOCK if start > header[0] else len(section))
     scale, _, rate = map(float, _decoded(header[12:24], FLOAT, processor))
     if not markers:
         raise ActonError("it holds no markers.")
@@ -122,11 +122,11 @@ def _decoded(data: bytes, kind: int, processor: int) -> np.ndarray:
     return np.frombuffer(data, f"{order}f4")
 
 
-def _parameters(section: bytes) -> _Parameters:
-    """From a chain of records, each a group or one of a group's parameters."""
+def _parameters(section: bytes, end: int) -> _Parameters:
+    """From a chain of records, each a group or one of a group's parameters. The last may point at the frames."""
     processor, groups, records, at = section[3], {}, [], 4
     try:
-        while (sizes := struct.unpack_from("2b", section, at))[0]:
+        while at < end and (sizes := struct.unpack_from("2b", section, at))[0]:
             link = at + 2 + abs(sizes[0])
             name = section[at + 2 : link].decode("latin-1").upper()
             if sizes[1] < 0:
@@ -143,7 +143,7 @@ def _parameters(section: bytes) -> _Parameters:
                 shape = struct.unpack_from(f"{rank}B", section, at + 2)
                 [data] = struct.unpack_from(f"{math.prod(shape) * abs(kind)}s", section, at + 2 + rank)
                 if kind == TEXT:
-                    width = max(shape[:1] + (1,))
+                    width = max((*shape[:1], 1))
                     words = (data[start : start + width] for start in range(0, len(data), width))
                     found.texts[f"{groups[group]}:{name}"] = [w.decode(errors="replace").strip(" \0") for w in words]
                 elif kind in (BYTE, INTEGER, FLOAT):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from acton.errors import ActonError, blaming
 from acton.readers import unread
-from acton.readers.mediapipe import as_image_landmarks
+from acton.readers.depth import without_false_depth
 from acton.readers.openpose import frame_files
 from acton.readers.raw import RawMotion
 from acton.readers.sniffing import first_bytes, json_format
@@ -41,7 +41,7 @@ def read_raw(path: Path) -> RawMotion:
     """Errors leave the naming of `path` to the caller."""
     module, function = READERS[format_of(path)].split(".")
     motion: RawMotion = getattr(import_module(f"acton.readers.{module}"), function)(path)
-    return as_image_landmarks(motion)
+    return without_false_depth(motion)
 
 
 def format_of(path: Path) -> str:
@@ -82,11 +82,7 @@ def find_motion(folder: Path) -> list[Path]:
         with blaming(here):
             frames = {path for video in frame_files(here).values() for _, path in video}
         found += [here] if frames else []
-        readable = {path for path in files if path not in frames and _may_be_motion(path)}
-        # A take that was converted, as its error advised, is not reported again.
-        converted = {path.stem for path in readable}
-        others = (path for path in files if path not in readable and path not in frames)
-        found += [*readable, *(path for path in others if path.stem not in converted and unread.holds_motion(path))]
+        found += [path for path in files if path not in frames and (_may_be_motion(path) or unread.holds_motion(path))]
     return sorted(found + [Path(error.filename) for error in unreadable])
 
 

@@ -24,31 +24,33 @@ PKU_BODIES = 2
 PKU_WIDTH = PKU_BODIES * kinect.JOINTS * 3
 LONGEST_FRAME_STEP = 5
 """A whole number that usually rises by more is a time."""
-NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
+NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 
 
 def open_headerless(path: Path) -> Table | None:
     """A table whose columns are called by their numbers, or None if the first long row is not all numbers."""
     with text_lines(path) as file:
-        titled = False
-        for start, line in enumerate(islice(file, FIRST_LINES)):
+        start, titled = 0, False
+        for line in islice(file, FIRST_LINES):
             separator = _separator(line)
             cells = _cells(line, separator)
-            written = [cell for cell in cells if cell.lower() not in BLANKS]
-            if len(cells) >= FEWEST_NUMBERS and written and all(map(NUMBER.fullmatch, written)):
-                break
-            if len(written) >= FEWEST_NUMBERS:
+            if _is_long_text(cells):
                 return None
-            titled |= bool(written)
+            if len(cells) >= FEWEST_NUMBERS and _is_numbers(cells):
+                break
+            start, titled = start + 1, titled or any(cells)
         else:
             return None
         rows = [cells, *(_cells(line, separator) for line in islice(file, 4))]
+    if any(map(_is_long_text, rows)):  # the numbers were the joints' own, above their x, y and z
+        return None
     widths = Counter(max(at for at, cell in enumerate(row, 1) if cell) for row in rows if any(row))
     width = max(widths, key=lambda width: (widths[width], width))
     # Under a title, numbers are more often something else.
     if titled and width != PKU_WIDTH and not _shapes(width):
         return None
-    if written == [str(column) for column in range(len(written))]:  # the header that pandas gives an array
+    numbers = list(filter(NUMBER.fullmatch, cells))
+    if numbers == [str(column) for column in range(len(numbers))]:  # the header that pandas gives an array
         start += 1
     return Table(path, separator, tuple(f"column {column}" for column in range(1, width + 1)), start, ())
 
@@ -58,12 +60,15 @@ def read_headerless(table: Table) -> RawMotion:
     if width == PKU_WIDTH:
         # PKU-MMD's two places are not identities, so its people are followed by position.
         values = read_columns(table, range(width), [], table.header_line).numbers
+        values = values[: len(values) - np.argmax(~np.isnan(values[::-1]).all(1))]  # a spreadsheet's empty rows
         return kinect.kinect_motion(values, np.arange(len(values)).repeat(PKU_BODIES), len(values), "pku")
     rows = [
         [table.number(cell, line, name) for name, cell in zip(table.header, cells + [""] * width, strict=False)]
         for line, cells in islice(table.rows(), SAMPLE_ROWS)
     ]
     readings = [names for shape in _shapes(width) if rows and (names := _column_names(np.array(rows), *shape))]
+    # Every fourth number being a confidence is no accident, whereas a first column that only rises can be.
+    readings = [names for names in readings if {"0_z", "0_confidence"} <= {*names}] or readings
     if len(readings) != 1:
         raise ActonError(
             f"its rows of {width} numbers don't show which are which joint's; add a header such as"
@@ -73,12 +78,22 @@ def read_headerless(table: Table) -> RawMotion:
 
 
 def _separator(line: str) -> str:
-    is_comma = ", " in line or " " not in line.strip()
+    is_comma = ", " in line or len(line.split()) < FEWEST_NUMBERS
     return next((mark for mark in ";\t|" if mark in line), "," if is_comma else " ")
 
 
 def _cells(line: str, separator: str) -> list[str]:
     return [cell.strip().strip('"') for cell in line.split(separator if separator != " " else None)]
+
+
+def _is_numbers(cells: list[str]) -> bool:
+    """A few words among them are mistakes, for the reader to point out."""
+    written = [cell for cell in cells if cell.lower() not in BLANKS]
+    return sum(bool(NUMBER.fullmatch(cell)) for cell in written) > 0.7 * len(written)
+
+
+def _is_long_text(cells: list[str]) -> bool:
+    return sum(cell.lower() not in BLANKS for cell in cells) >= FEWEST_NUMBERS and not _is_numbers(cells)
 
 
 def _shapes(width: int) -> list[tuple[int, int, int]]:

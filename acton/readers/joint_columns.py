@@ -81,7 +81,7 @@ def joint_columns(header: Sequence[str]) -> JointColumns:
     if len(whole) < FEWEST_JOINTS:
         raise ActonError(f"the header has too few joints with all of {', '.join(axes)}.")
     partial = [name for name, parts in joints.items() if name not in whole and len(parts.keys() & set(axes)) > 1]
-    notes = (f"{', '.join(partial)} left out, for want of a column for one of {', '.join(axes)}",) if partial else ()
+    notes = (f"joints that lack a column for a coordinate are left out: {', '.join(partial)}",) if partial else ()
     return JointColumns(list(whole.values()), axes, tuple(LIBRARY_PREFIX.sub("", name) for name in whole), notes=notes)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from acton.motion.layouts import ORDERS, plain
 from acton.motion.proportions import LIMBS, SPANS, sampled
-from acton.readers.raw import RawMotion, check_size
+from acton.readers.raw import RawMotion
 
 LANDMARKS = ORDERS["mediapipe"].joints
 LAYOUTS = {name: order.joints for name, order in ORDERS.items() if set(LANDMARKS) <= set(order.joints)}
@@ -24,10 +24,9 @@ FEWEST_PIXELS = 15
 
 def as_image_landmarks(raw: RawMotion) -> RawMotion:
     """Without their depth and their stretch. Any other motion, such as world landmarks, is given back as it is."""
-    people, frames, count, dims = raw.positions.shape
+    _, frames, count, dims = raw.positions.shape
     if raw.units not in (None, "px") or raw.up or not (raw.joints or count in COUNTS) or not frames:
         return raw
-    check_size(frames, count, people)
     for names in _namings(raw):
         poses = sampled(raw.positions[:1, :: frames // 1000 + 1, list(names.values())])
         poses[~poses.any(-1) | ~np.isfinite(poses).all(-1)] = np.nan

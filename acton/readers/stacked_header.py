@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from acton.errors import ActonError
 from acton.readers.delimited import Table, column_key
-from acton.readers.joint_columns import FEWEST_JOINTS
+from acton.readers.joint_columns import CONFIDENCES, FEWEST_JOINTS
 
 RATE_KEYS = ("export_frame_rate", "frame_rate", "framerate", "fps", "frequency")
 MOTIVE_KINDS = ("bone", "marker", "bone_marker", "rigid_body", "rigid_body_marker")
 """What Motive exports, best first. Markers are measured; a bone's or a rigid body's markers are fitted."""
+AXES = ("x", "y", "z")
+CENTRES_OF_MASS = "OpenSim's BodyKinematics gives the bodies' centres of mass, which here stand in for the joints"
 
 
 @dataclass(frozen=True)
@@ -24,19 +27,21 @@ class Header:
     up: str | None = None
     short_rows: bool = False
     """Its exporter leaves off the last markers of a row if they were lost."""
+    notes: tuple[str, ...] = ()
 
 
 def header_of(table: Table) -> Header:
-    stated = {column_key(key).strip(":"): v for row in table.above for key, v in zip(row, row[1:], strict=False)}
+    stated = {column_key(key).strip(":"): v for row in table.above for key, v in pairwise(row)}
     fps = next(filter(None, (stated_rate(stated.get(key, "")) for key in RATE_KEYS)), None)
     if table.columns.count("x") < FEWEST_JOINTS:
-        return Header(list(table.header), fps)
-    levels = {column_key(row[0]): row for row in table.above}
-    if "bodyparts" in levels:
-        return _deeplabcut(table, levels)
-    for kinds, names in zip(table.above, table.above[1:], strict=False):
+        return Header(list(table.header), fps, notes=(CENTRES_OF_MASS,) * ("pelvis_ox" in table.columns))
+    if "coords" in table.columns:
+        return _deeplabcut(table)
+    for kinds, names in pairwise(table.above):
         if {column_key(kind) for kind in kinds[2:] if kind} & set(MOTIVE_KINDS):
             is_local = column_key(stated.get("coordinate_space", "")) == "local"
+            # A rigid body's error has a name, but no axis.
+            table = replace(table, header=table.header + ("",) * (len(kinds) - len(table.header)))
             return Header(_motive_names(table, kinds, names, is_local), fps, stated.get("length_units"))
     return Header(names_above(table), fps)
 
@@ -47,35 +52,39 @@ def stated_rate(cell: str) -> float | None:
 
 
 def names_above(table: Table) -> list[str]:
-    """By the nearest row that gives each joint its own name, perhaps just once."""
-    for above in reversed(table.above):
-        names = _spread(above, table)
+    """By the nearest row that gives each joint its own name, perhaps just once; or by two, for person and joint."""
+    first = _first_axis(table)
+    rows = [row for row in reversed(table.above) if any(row[first : first + 1])]
+    for stack in [*zip(rows), *zip(rows[1:], rows, strict=False)]:
+        names = [":".join(cells) for cells in zip(*(_spread(row, table) for row in stack), strict=True)]
         if len({names[at] for at, cell in enumerate(table.columns) if cell == "x"}) == table.columns.count("x"):
-            return _joined(table, names, above)
-    raise ActonError(f"line {table.header_line} repeats x and y, but no row above it gives each joint its own name.")
+            return _joined(table, names, stack[-1])
+    raise ActonError(
+        f"line {table.header_line} repeats x and y, but no row above it names each joint over its first column."
+    )
 
 
-def _deeplabcut(table: Table, levels: dict[str, tuple[str, ...]]) -> Header:
-    joints = _spread(levels["bodyparts"], table)
-    if "individuals" in levels:
-        joints = [f"{who}:{joint}" for who, joint in zip(_spread(levels["individuals"], table), joints, strict=True)]
-    names = _joined(table, joints)
-    if table.columns[:2] == ["coords", "x"]:
-        names[0] = "frame"
+def _deeplabcut(table: Table) -> Header:
+    names = names_above(table)
+    if _first_axis(table) <= 1:  # else the rows are labelled images, named over three columns
+        names[table.columns.index("coords")] = "frame"
     return Header(names) if "z" in table.columns else Header(names, units="px", up="-y")
 
 
 def _motive_names(table: Table, kinds: Sequence[str], names: Sequence[str], is_local: bool) -> list[str]:
     """Only the positions of one kind of thing, since a marker is listed again for the bone that it sits on."""
+    joints = _spread(names, table)
+    # A long take has thousands of unlabelled fragments.
     placed = [
-        column_key(kind) if column_key(quantity) == "position" else ""
-        for kind, quantity in zip(_spread(kinds, table), _spread(table.above[-1], table), strict=True)
+        column_key(kind) if column_key(quantity) == "position" and not joint.lower().startswith("unlabeled") else ""
+        for kind, quantity, joint in zip(_spread(kinds, table), _spread(table.above[-1], table), joints, strict=True)
     ]
     # Local bones are each given from their parent, whereas markers are always given in the room.
     usable = ("marker", "bone_marker") if is_local else MOTIVE_KINDS
     if not (chosen := next((kind for kind in usable if kind in placed), None)):
-        raise ActonError("it has no positions in the room; export it from Motive again, with world coordinates.")
-    joints = _spread(names, table)
+        raise ActonError(
+            "it has no labelled positions in the room; export its bones from Motive again, with world coordinates."
+        )
     if not any(":" in joint for joint, kind in zip(joints, placed, strict=True) if kind == chosen):
         joints = [":".join(joint.rsplit("_", 1)) if chosen == "bone" else joint for joint in joints]  # Motive 1
     return _joined(table, [joint if kind == chosen else "" for joint, kind in zip(joints, placed, strict=True)])
@@ -90,10 +99,15 @@ def _spread(row: Sequence[str], table: Table) -> list[str]:
 
 
 def _joined(table: Table, joints: list[str], above: Sequence[str] = ()) -> list[str]:
-    first = table.columns.index("x")
-    leading = [cell or (above[at] if at < len(above) else "") for at, cell in enumerate(table.header[:first])]
-    # X' and X'' are a velocity and an acceleration.
-    return leading + [
-        f"{joint}_{cell}" if joint and not cell.endswith("'") else ""
-        for joint, cell in zip(joints[first:], table.header[first:], strict=True)
-    ]
+    """A column that is no joint's, such as the frame, keeps its name, or takes the one `above` it."""
+    names = []
+    for at, (joint, cell) in enumerate(zip(joints, table.header, strict=True)):
+        if table.columns[at] in (*AXES, *CONFIDENCES):
+            names.append(f"{joint}_{cell}" if joint else "")
+        else:
+            names.append(cell or "".join(above[at : at + 1]))
+    return names
+
+
+def _first_axis(table: Table) -> int:
+    return next(at for at, cell in enumerate(table.columns) if cell in AXES)

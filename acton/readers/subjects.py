@@ -27,6 +27,7 @@ def split_subjects(raw: RawMotion) -> RawMotion:
     people = [own for own in subjects.values() if len(own.keys() & fullest.keys()) >= fewest]
     if len(people) < 2 or len(raw.positions) > 1:
         return raw
+    has_props = len(people) < len(subjects)
     # A file may have columns for more people than ever came.
     people = [own for own in people if not np.isnan(raw.positions[0][:, list(own.values()), 0]).all()] or people
     _, frames, _, dims = raw.positions.shape
@@ -37,4 +38,5 @@ def split_subjects(raw: RawMotion) -> RawMotion:
     places_of = {joint: place for place, joint in enumerate(fullest.values())}
     parents = tuple(places_of.get(raw.parents[joint], -1) for joint in places_of) if raw.parents else None
     end_sites = sum(joint >= raw.positions.shape[2] - raw.end_sites for joint in places_of)
-    return replace(raw, positions=positions, joints=tuple(fullest), parents=parents, end_sites=end_sites)
+    notes = raw.notes + ("points that belong to no performer, such as props, are left out",) * has_props
+    return replace(raw, positions=positions, joints=tuple(fullest), parents=parents, end_sites=end_sites, notes=notes)

@@ -67,7 +67,7 @@ def _read_plain(
     import pyarrow as pa
     from pyarrow import csv
 
-    width = max(len(table.header), lines[0].rstrip().count(table.separator) + 1)
+    width = max(len(table.header), lines[0].count(table.separator) + 1)
     spare = range(len(table.header), width)
     types = {str(c): pa.float32() for c in numeric} | {str(c): pa.string() for c in text}
     types |= {str(column): pa.null() for column in spare}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from acton.errors import ActonError
+from acton.motion.gaps import blank_codes
 from acton.motion.runs import run_bounds
 from acton.readers.raw import MOST_NUMBERS, RawMotion, check_size
 
@@ -23,6 +24,8 @@ LEAST_SIZE = 0.33
 MOTIONLESS = 0.02
 BYSTANDERS_NUMBERS = 25_000_000
 """Each person takes an array as long as the recording, and a long one can have hundreds of passers-by."""
+REJOINED = "someone who was lost and came back under another number is taken to be one person"
+TOO_MANY = "there is no room for everyone who passes by, so those seen least can't be asked for with person="
 
 
 def without_doubtful(positions: np.ndarray, confidence: np.ndarray) -> np.ndarray:
@@ -64,6 +67,7 @@ def track_people(
     one person.
     """
     _check_span(poses, length)
+    blank_codes(poses)
     sizes, joints_seen = _measure(poses)
     found = np.flatnonzero(sizes > 0)
     if not len(found):
@@ -72,21 +76,20 @@ def track_people(
     if (crowd := np.bincount(frames[found]).max()) > MOST_POSES_IN_A_FRAME:
         raise ActonError(f"a frame has {crowd:,} people, and the limit is {MOST_POSES_IN_A_FRAME}.")
     if crowd == 1 and (ids is None or rejoin):
-        return RawMotion(in_frames(poses, frames, length, [found]), format)
+        renumbered = ids is not None and bool((ids[found] != ids[found[0]]).any())
+        return RawMotion(in_frames(poses, frames, length, [found]), format, notes=(REJOINED,) * renumbered)
     scene = _Scene(poses, frames, sizes, joints_seen)
     visits = scene.visits(found, scene.link(found) if ids is None else ids[found])
     people, others = scene.main_people(scene.rejoined(visits) if rejoin else [[visit] for visit in visits])
+    renumbered = ids is not None and len(people) + len(others) < len(visits)
     numbers = length * poses.shape[1] * 3
     room = max(MOST_NUMBERS // numbers - len(people), 0)
     if ids is not None and len(others) <= room:
         people, others = people + others, []
     bystanders = others[: min(max(BYSTANDERS_NUMBERS // numbers, 1), room)]
-    notes = [f"{len(others):,} more seen only briefly, far away or standing still, and left out"] if others else []
-    if bystanders:
-        last = f" to {len(people) + len(bystanders) - 1}" * (len(bystanders) > 1)
-        notes[0] += f"; person={len(people)}{last} reads one"
+    notes = (REJOINED,) * renumbered + (TOO_MANY,) * (len(bystanders) < len(others))
     tracked = in_frames(poses, frames, length, people + bystanders)
-    return RawMotion(tracked, format, bystanders=len(bystanders), notes=tuple(notes))
+    return RawMotion(tracked, format, bystanders=len(bystanders), notes=notes)
 
 
 def _check_span(poses: np.ndarray, length: int, people: int = 1) -> None:

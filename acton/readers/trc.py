@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,7 @@ def _is_header(cells: list[str]) -> bool:
 def _stated(table: Table) -> tuple[float, int, str | None]:
     """DataRate, NumFrames and Units."""
     above = [row if len(row) > 1 else row[0].split() for row in table.above]
-    for keys, values in zip(above, above[1:], strict=False):
+    for keys, values in pairwise(above):
         stated = dict(zip(map(column_key, keys), values, strict=False))
         if "datarate" in stated:
             try:

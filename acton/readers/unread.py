@@ -35,8 +35,13 @@ SOMETIMES_MOTION = {
     ".xls": ("a workbook", "save the sheet as CSV"),
     ".ods": ("a workbook", "save the sheet as CSV"),
 }
+_PACKED = re.compile(r".*\.(bvh|c3d|trc|npy|skeleton|fbx)\.(gz|bz2|xz|zst|zip|7z)", re.IGNORECASE)
 _MODEL_COLUMNS = re.compile(rb"pelvis_(tilt|Ox)\b")
-_POSES = re.compile(rb'"\w*(keypoints?|landmarks?|joint_?positions)\w*"\s*:[\s\[]*(\[\s*-?\d|\{[^{}]{0,99}"x")', re.I)
+_POSES = re.compile(
+    rb'"\w*(keypoints?|landmarks?|joint_?positions)\w*"\s*:[\s\[]*(\[\s*-?\d|\{[^{}]{0,99}"x")'
+    rb'|"bodies"\s*:\s*\[\s*\{\s*"joints"',
+    re.IGNORECASE,
+)
 _POSE_ARRAYS = re.compile(rb"df_with_missing|track_occupancy")
 _QUALISYS = re.compile(rb"\ANO_OF_FRAMES.*^MARKER_NAMES", re.DOTALL | re.MULTILINE)
 SIGNS = {
@@ -49,12 +54,14 @@ SIGNS = {
 def advice(path: Path) -> str | None:
     if known := (ALWAYS_MOTION | SOMETIMES_MOTION).get(path.suffix.lower()):
         return f"{known[0]} is not read; {known[1]}."
-    return None
+    return "it is compressed; unpack it." if _PACKED.fullmatch(path.name) else None
 
 
 def holds_motion(path: Path) -> bool:
     suffix = path.suffix.lower()
+    if suffix in ALWAYS_MOTION or _PACKED.fullmatch(path.name):
+        return True
     try:
-        return suffix in ALWAYS_MOTION or (suffix in SIGNS and bool(SIGNS[suffix].search(first_bytes(path))))
+        return suffix in SIGNS and bool(SIGNS[suffix].search(first_bytes(path)))
     except OSError:
         return False

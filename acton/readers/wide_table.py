@@ -10,6 +10,7 @@ import pandas as pd
 from acton.errors import ActonError
 from acton.readers import timeline
 from acton.readers.delimited import BLANKS, Table, column_key
+from acton.readers.depth import FLAT, is_flat
 from acton.readers.joint_columns import FEWEST_JOINTS, JointColumns, joint_columns, names_joints, unit_of
 from acton.readers.raw import RawMotion, check_size
 from acton.readers.stacked_header import Header
@@ -38,6 +39,7 @@ def is_wide_header(cells: list[str]) -> bool:
 
 def read_wide_table(table: Table, header: Header) -> RawMotion:
     body = joint_columns(header.names)
+    table = replace(table, header=table.header + ("",) * (len(header.names) - len(table.header)))
     check_size(1, len(body.joints))
     roles = column_roles(header.names, body.numeric)
     units_line, units = row_of_units(table, body.numeric)
@@ -61,7 +63,8 @@ def motion_from_rows(
     poses = _poses(rows.numbers, body)
     tracked = track_people("table", poses, frames, int(frames.max()) + 1, cells.get("person"), "person" not in cells)
     unit = _unit([header.names[parts[axis]] for parts in body.joints if parts for axis in body.axes[: poses.shape[2]]])
-    named = replace(tracked, joints=body.names, layout=body.layout, notes=body.notes + tracked.notes)
+    notes = header.notes + body.notes + (FLAT,) * (poses.shape[2] < len(body.axes)) + tracked.notes
+    named = replace(tracked, joints=body.names, layout=body.layout, notes=notes)
     return split_subjects(replace(named, fps=fps, units=unit or header.units, up=header.up))
 
 
@@ -100,7 +103,7 @@ def _without_empty_rows(rows: Columns, numbered: bool) -> Columns:
 def name_numbers(names: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """A number for each cell, and the name of each number. Anna and anna are one, and so are 1 and 1.0."""
     codes, distinct = pd.factorize(names)
-    written = [re.sub(r"\.0*$", "", name) for name in distinct]
+    written = [re.sub(r"\.0*$", "", " ".join(name.split())) for name in distinct]
     numbers = pd.factorize(np.array([column_key(name) for name in written], object))[0]
     return numbers[codes], [written[at] for at in np.unique(numbers, return_index=True)[1]]
 
@@ -150,7 +153,7 @@ def _poses(numbers: np.ndarray, body: JointColumns) -> np.ndarray:
         if parts:
             values = numbers[:, None, [place[parts[part]] for part in (*body.axes, "confidence") if part in parts]]
             poses[:, joint] = (scored(values) if "confidence" in parts else values)[:, 0]
-    if body.axes == "xyz" and not (np.abs(poses[..., 2]) > 0).any():
+    if body.axes == "xyz" and is_flat(poses[..., 2]):
         poses = poses[..., :2]
     poses[np.isnan(poses).any(-1)] = np.nan
     return poses

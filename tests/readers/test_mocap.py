@@ -128,7 +128,7 @@ def test_a_truncated_empty_or_foreign_file_gets_one_line(takes, scratch, name, s
         acton.load(scratch / name, fps=30)
 
 
-@pytest.mark.parametrize("name", ["a.bvh", "b.trc", "d.npy", "e.npz"])
+@pytest.mark.parametrize("name", ["a.bvh", "b.trc", "c.c3d", "d.npy", "e.npz"])
 @given(place=st.integers(0, 700), junk=st.sampled_from([b"", b"}", b"\n", b"\t", b"9e99", b"x", b"\0"]))
 def test_a_damaged_header_never_crashes(takes, scratch, name, place, junk):
     whole = (takes / name).read_bytes()

@@ -1,4 +1,5 @@
 import json
+import os
 import tempfile
 from pathlib import Path
 
@@ -132,12 +133,48 @@ def test_stray_files_are_passed_over_and_damaged_ones_are_not(tmp_path):
     assert find_motion(tmp_path) == [tmp_path / name for name in motion]
 
 
-def test_real_files(shared, caplog):
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("take.FBX", "Kaydara FBX Binary", "FBX is not read; convert it to BVH"),
+        ("take.mvnx", "<mvnx/>", "export it from MVN"),
+        ("take.c3d.xz", "x", "unpack it"),
+        ("take.mot", "endheader\ntime\tpelvis_tilt\n0\t1\n", "OpenSim's MOT is not read"),
+        ("take.json", '[{"pose_landmarks": [{"x": 0.5, "y": 0.5}]}]', "save its poses as a CSV"),
+        ("0.json", '{"version": 0.1, "bodies": [{"joints": [1, 2, 0.9]}]}', "save its poses as a CSV"),
+        ("take.csv", "Segments\n100\n,,Ann:Pelvis\nFrame,Sub Frame,RX,RY,RZ\n", "no Trajectories section"),
+    ],
+)
+def test_motion_that_is_not_read_is_found_and_gets_its_cause(tmp_path, name, text, cause):
+    strays = {"forces.mot": "time\tground_force_vx\n", "budget.xlsx": "PK", "emg.csv": "Devices\n1000\nFrame,a\n1,2\n"}
+    for file, content in (strays | {name: text, "take.bvh": "HIERARCHY"}).items():
+        (tmp_path / file).write_text(content)
+    assert {path.name for path in find_motion(tmp_path)} == {name, "take.bvh"}
+    with pytest.raises(ActonError, match=cause):
+        read_raw(tmp_path / name)
+
+
+@pytest.mark.parametrize("format", ["pku", "ntu", "table"])
+def test_an_endless_line_and_a_stray_byte_are_named(tmp_path, format):
+    path, _ = write(format, tmp_path)
+    start = b"".join(path.read_bytes().splitlines(keepends=True)[:3])
+    path.write_bytes(start + b"\xe9\n")
+    with pytest.raises(ActonError, match="line 4 is not UTF-8 text; save it as UTF-8"):
+        read_raw(path)
+    path.write_bytes(start)
+    os.truncate(path, 2**31)  # sparse, so it takes no room
+    assert find_motion(tmp_path) == [path]
+    with pytest.raises(ActonError, match="line 4 is longer than the limit"):
+        read_raw(path)
+
+
+def test_real_files(shared):
     folder = shared / "data" / "formats"
     assert read_raw(folder / "openpose_one_person").positions.shape == (1, 121, 25, 2)
-    two = read_raw(folder / "openpose_two_people").positions
-    assert two.shape == (2, 100, 25, 2)
+    raw = read_raw(folder / "openpose_two_people")
+    two = raw.positions[:2]
+    assert (raw.positions.shape, raw.bystanders) == ((4, 100, 25, 2), 2)
     assert np.nanmax(two[1, ..., 0].mean(0)) < 200 < np.nanmin(np.nanmedian(two[0, 8:, :, 0], axis=1))
     crowd = read_raw(folder / "mmpose" / "results_demo.json")
     assert crowd.positions.shape[1:] == (5, 17, 3) and crowd.layout == "human36m"
-    assert "by pose alone" in caplog.text
+    assert "by pose alone" in crowd.notes[0]
