@@ -39,7 +39,7 @@ def as_given(array: np.ndarray, format: str = "array") -> RawMotion:
         )
     positions = shaped if shaped.ndim == 4 else shaped[None]
     if positions.shape[-1] == 4:
-        check_size(*positions.shape[1:3], len(positions))
+        check_size(positions.shape[1], positions.shape[2], len(positions))
         positions = scored(positions)
     elif positions.shape[-1] == 3 and positions.size and ends_in_confidence(positions[0]):
         positions = np.where(positions[..., 2:] > 0, positions[..., :2], np.nan)

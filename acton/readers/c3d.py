@@ -34,7 +34,7 @@ class _Parameters:
 
     def number(self, key: str) -> float:
         """0 where there is none."""
-        values = self.numbers.get(key, ())
+        values = self.numbers.get(key, np.zeros(0))
         return float(values[0]) if len(values) and math.isfinite(values[0]) else 0.0
 
     def frame(self, key: str) -> int:

@@ -60,7 +60,8 @@ def _namings(raw: RawMotion) -> list[dict[str, int]]:
 
 def _image_units(points: dict[str, np.ndarray]) -> str | None:
     """Fractions, pixels, or None. World landmarks have their hips at the origin; these have only their depth there."""
-    shoulders, hips = ((points.get(a, np.nan) + points.get(b, np.nan)) / 2 for a, b in (SHOULDERS, HIPS))
+    unseen = np.full_like(points[SHOULDERS[0]], np.nan)
+    shoulders, hips = ((points.get(a, unseen) + points.get(b, unseen)) / 2 for a, b in (SHOULDERS, HIPS))
     neck, pelvis = _median(shoulders), _median(hips + 0 * shoulders)
     in_view = bool(0.05 < neck[0] < 1 and 0 < neck[1] < 1)
     if np.isnan(pelvis[0]):  # a webcam often sees no hips

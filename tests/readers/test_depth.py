@@ -81,3 +81,10 @@ def test_quaternions_are_not_positions_with_a_visibility():
     turns = np.abs(np.random.default_rng(0).normal(size=(20, 33, 4)))
     with pytest.raises(acton.ActonError, match="expected numbers of shape"):
         from_array(turns / np.linalg.norm(turns, axis=-1, keepdims=True))
+
+
+def test_image_landmarks_of_an_upper_body_are_2d(tmp_path, body):
+    columns = [f"{name}_{axis}" for name in NAMES[:17] for axis in "xyz"]
+    pd.DataFrame(landmarks(body, 1)[:, :17, :3].reshape(60, -1), columns=columns).to_csv(tmp_path / "a.csv")
+    raw = read_raw(tmp_path / "a.csv")
+    assert (raw.positions.shape, raw.up) == ((1, 60, 17, 2), "-y")
