@@ -14,7 +14,7 @@ from acton.motion.mapping import with_unseen_joints
 from acton.motion.proportions import adult_scale, sampled
 from acton.motion.recording import Source
 from acton.motion.skeleton import Skeleton
-from acton.readers.arrays import from_array
+from acton.readers.arrays import as_given
 from acton.readers.conversion import convert
 from acton.readers.precedence import RankedHints
 
@@ -38,8 +38,8 @@ class Calibration:
 
     @classmethod
     def of(cls, frames: np.ndarray, hints: RankedHints, body: Body, least_tracked: int = 1) -> Calibration:
-        raw = from_array(frames)
-        recording = convert(raw, "the body", "", hints, keep_dims=True)
+        raw = as_given(frames)
+        recording = convert(raw, "the body", "", hints)
         body.check(recording)
         poses = body.own_joints(recording.positions[0], recording.skeleton)
         if body.tracked(body.repaired(poses, recording.fps).poses if body.repair else poses).sum() < least_tracked:

@@ -22,15 +22,10 @@ def convert(
     name: str,
     path: str,
     hints: RankedHints,
-    lookalikes: Lookalikes | None = None,
-    keep_dims: bool = False,
+    lookalikes: Lookalikes | None = None
 ) -> Recording:
-    """With `keep_dims`, motion that lies in a plane stays 3D, as the first frames of a stream must."""
     said = settled(raw, hints)
     positions, notes = _tracked_positions(raw, hints), [*raw.notes, *said.notes]
-    if raw.rest is None and not keep_dims and (flat := _flat_axis(positions)) is not None:
-        positions, said = _without_axis(positions, said, flat)
-        notes.append(f"it has the same {'xyz'[flat]} throughout, so it was read as 2D")
     if raw.units or raw.up:  # what a reader makes of an array is not true of the arrays beside it
         lookalikes = None
     if not (meaning := lookalikes and lookalikes.find(positions)):
@@ -71,24 +66,3 @@ def _tracked_positions(raw: RawMotion, hints: RankedHints) -> np.ndarray:
     if np.isnan(positions[0, 0, 0, 0]) and np.isnan(positions[..., 0]).all():
         raise ActonError("it holds no tracked frame.")
     return positions
-
-
-def _flat_axis(positions: np.ndarray) -> int | None:
-    """The one along which no joint ever differs from another, as when 2D keypoints are saved in a 3D format."""
-    first, last = positions[0, 0, 0].tolist(), positions[0, -1, -1].tolist()
-    if len(first) == 2 or all(abs(a - b) > 0 for a, b in zip(first, last, strict=True)):
-        return None
-    flat = [a for a in range(3) if np.fmin.reduce(positions[..., a], None) == np.fmax.reduce(positions[..., a], None)]
-    return flat[0] if len(flat) == 1 else None
-
-
-def _without_axis(positions: np.ndarray, said: Settled, flat: int) -> tuple[np.ndarray, Settled]:
-    """The two that remain are then x and y."""
-    others = "xyz".replace("xyz"[flat], "")
-    if said.up and said.up[-1] in others:
-        said = said._replace(up=said.up[:-1] + "xy"[others.index(said.up[-1])])
-    elif said.up:
-        if said.up_is_hint:
-            raise ActonError(f"up={said.up}, but it is 2D: it has the same {'xyz'[flat]} throughout.")
-        said = said._replace(up=None)
-    return np.delete(positions, flat, -1), said
