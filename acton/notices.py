@@ -31,11 +31,16 @@ def gathered() -> Iterator[Pending]:
         return
     with silenced() as pending:
         yield pending
+    for line in lines_of(pending):
+        log.warning("%s", line)
+
+
+def lines_of(pending: Pending) -> Iterator[str]:
     for notices in pending.values():
         first = next(iter(notices.values()))
         alike = [origin for origin, notice in notices.items() if notice == first]
         others = [origin for origin, notice in notices.items() if notice != first]
-        log.warning("%s: %s.%s", _listed(alike), first, f" Likewise {_listed(others)}." if others else "")
+        yield f"{_listed(alike)}: {first}." + (f" Likewise {_listed(others)}." if others else "")
 
 
 @contextmanager

@@ -12,10 +12,9 @@ import numpy as np
 import pandas as pd
 import torch
 
-from acton.corpora.corpus import Corpus, Take
+from acton.corpora.corpus import Take
 from acton.corpora.loading import load_corpus
 from acton.corpora.resolver import Motion, resolve
-from acton.readers.precedence import split_hints
 from acton.errors import ActonError, blaming
 from acton.fitting import Stretches, fit_method, part_method, training_motion
 from acton.hardware import pick_device
@@ -31,6 +30,7 @@ from acton.motion.body import Body
 from acton.motion.parts import WHOLE_BODY
 from acton.motion.recording import Recording
 from acton.notices import gathered, notify
+from acton.readers.precedence import split_hints
 from acton.recipe import Recipe
 from acton.settings import from_words, merged, nested, require
 
@@ -228,7 +228,9 @@ class Tokenizer:
     @overload
     def features(self, recording: Motion, channel: str = ..., **hints: Any) -> np.ndarray | dict[str, np.ndarray]: ...
     @gathered()
-    def features(self, recording: Motion, channel: str = WHOLE_BODY, **hints: Any) -> np.ndarray | dict[str, np.ndarray]:
+    def features(
+        self, recording: Motion, channel: str = WHOLE_BODY, **hints: Any
+    ) -> np.ndarray | dict[str, np.ndarray]:
         """(people, source frames, features); NaN where the person was not tracked.
 
         Of a folder, corpus, list or dict, however few it holds, a dict of those by each recording's name.

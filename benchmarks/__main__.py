@@ -21,6 +21,7 @@ JOBS = {
     "features": "benchmarks.features:features",
     "long_recording": "benchmarks.files:long_recording",
     "many_files": "benchmarks.files:many_files",
+    "many_arrays": "benchmarks.files:many_arrays",
     "composing": "benchmarks.composing:composing",
     "search": "benchmarks.searching:searching",
     "report": "benchmarks.reporting:reporting",

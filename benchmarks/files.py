@@ -1,4 +1,4 @@
-"""The `acton tokenize` command on generated BVH files: one long take, and many short ones."""
+"""The `acton tokenize` command on generated files: one long take, and many short ones."""
 
 import time
 from collections.abc import Iterator
@@ -7,13 +7,14 @@ from tempfile import TemporaryDirectory
 
 from acton.corpora.parse_cache import SETTLING_SECONDS
 from benchmarks.measuring import run_acton
-from benchmarks.takes import write_bvh
+from benchmarks.takes import write_arrays, write_bvh
 
 MODELS = {
     "invariant_statistics": ["method=invariant_statistics"],
     "tan size=paper": ["method=tan", "size=paper", "train.steps=0"],
 }
 SHORT_TAKES = 300
+SHORT_ARRAYS, ARRAY_FRAMES = 20_000, 90
 
 
 def long_recording() -> Iterator[str]:
@@ -44,6 +45,20 @@ def many_files() -> Iterator[str]:
         yield (
             f"{SHORT_TAKES} takes of ten seconds: start-up {idle:.1f} s, cold {cold:.1f} s, cached {cached:.1f} s,"
             f" {cold / cached:.1f}x; peak memory {peak:.2f} GB"
+        )
+
+
+def many_arrays() -> Iterator[str]:
+    """With nothing but a rate given, so that the layout, units and axes are all found from the body."""
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        write_arrays(folder / "takes", SHORT_ARRAYS, ARRAY_FRAMES)
+        run_acton(folder / "cache", "fit", "synthetic", "--out", folder / "model", "lexicon.sizes=[100]")
+        idle, _ = _tokenize(folder / "model", folder / "takes" / "0.npy", folder / "cache")
+        seconds, peak = _tokenize(folder / "model", folder / "takes", folder / "cache")
+        yield (
+            f"{SHORT_ARRAYS:,} .npy files of {ARRAY_FRAMES} frames: start-up {idle:.1f} s, all {seconds:.1f} s,"
+            f" {1000 * (seconds - idle) / SHORT_ARRAYS:.2f} ms a file; peak memory {peak:.2f} GB"
         )
 
 

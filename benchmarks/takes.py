@@ -7,6 +7,7 @@ import pandas as pd
 import yaml
 
 from acton.corpora.corpus import Corpus
+from acton.corpora.synthetic import SyntheticConfig, generate_corpus
 
 BONES = {"Hips": (None, 0, 0, 0), "Spine": ("Hips", 0, 12, 0), "Spine1": ("Spine", 0, 20, 0)}
 BONES |= {"Neck": ("Spine1", 0, 20, 0), "Head": ("Neck", 0, 12, 1)}
@@ -52,6 +53,17 @@ def _joint(name: str, bones: dict[str, tuple[str | None, int, int, int]]) -> lis
         *(below or ["End Site", "{", f"OFFSET {x / 2} {y / 2} {z / 2}", "}"]),
         "}",
     ]
+
+
+def write_arrays(folder: Path, count: int, frames: int) -> None:
+    """Pieces of generated dances, as .npy files of unnamed joints with a corpus.yaml that gives only their rate."""
+    recordings, rng = [take.recording for take in generate_corpus(SyntheticConfig())], np.random.default_rng(0)
+    folder.mkdir(parents=True)
+    (folder / "corpus.yaml").write_text(f"fps: {recordings[0].fps}\n")
+    for number in range(count):
+        recording = recordings[number % len(recordings)]
+        start = rng.integers(recording.frames - frames)
+        np.save(folder / f"{number}.npy", recording.positions[0, start : start + frames])
 
 
 def write_corpus_folder(corpus: Corpus, folder: Path) -> Path:

@@ -7,12 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from acton.corpora.corpus import Corpus, Take
-from acton.corpora.official import read_all
-from acton.corpora.reading import OnError, OnProgress
+from acton.corpora.entries import Entry
 from acton.errors import ActonError
 from acton.readers.formats import find_motion
-from acton.corpora.entries import Entry
 from acton.readers.precedence import ranked
 from acton.settings import Settings
 

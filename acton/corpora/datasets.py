@@ -6,19 +6,17 @@ from os import PathLike
 from pathlib import Path
 
 from acton.corpora.aistpp import find_aistpp, load_aistpp
-from acton.corpora.characters import with_characters
 from acton.corpora.charades import find_charades, load_charades
 from acton.corpora.clips import Clips
 from acton.corpora.corpus import Corpus
 from acton.corpora.listing import INDEX_CSV, descriptions_in
 from acton.corpora.ntu import find_ntu
 from acton.corpora.pku_mmd import find_pku_mmd, load_pku_mmd
-from acton.corpora.reading import OnError, OnProgress
+from acton.corpora.reading import OnProgress
 from acton.corpora.smarthome import find_smarthome
 from acton.corpora.splits import named_split
 from acton.corpora.tsu import find_tsu, load_tsu
 from acton.errors import ActonError
-from acton.motion.recording import Recording
 from acton.settings import Settings, require
 
 GENERATED, AISTPP = "synthetic", "aistpp"

@@ -33,8 +33,8 @@ def descriptions_in(folder: Path) -> dict[str, Path]:
 class Lister:
     """Reads each folder's descriptions once. Its hints have been `checked`."""
 
-    def __init__(self, hints: Settings, fallback: Settings) -> None:
-        self._given, self._fallback = hints, fallback
+    def __init__(self, hints: Settings, fallback: Settings, defaults: Settings) -> None:
+        self._given, self._fallback, self._defaults = hints, fallback, defaults
         self._descriptions, self._absolute = cache(descriptions_in), cache(absolute)
         self._yaml, self._text = cache(_read_defaults), cache(_text_of)
         self._rows: dict[Path, dict[Path, list[IndexRow]]] = {}
@@ -110,7 +110,7 @@ class Lister:
     def _hints(self, described: Path | None, row: IndexRow, named: bool) -> RankedHints:
         if (key := (described, repr(row.hints), named)) not in self._ranked:
             own, shared = (self._given, self._fallback) if named else ({}, self._fallback | self._given)
-            defaults = self._yaml(described) if described else {}
+            defaults = self._defaults | (self._yaml(described) if described else {})
             self._ranked[key] = ranked(own=own, row=row.hints, shared=shared, defaults=defaults)
         return self._ranked[key]
 

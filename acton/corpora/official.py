@@ -7,16 +7,15 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from acton.corpora.entries import Entry
+from acton.corpora.inputs import Inputs
 from acton.corpora.labels import Span
-from acton.corpora.reading import OnError, OnProgress, read_many
+from acton.corpora.reading import OnProgress
 from acton.errors import ActonError, blaming
 from acton.motion.recording import Recording
 from acton.readers.detections import expecting, read_json
 from acton.readers.formats import find_motion
-from acton.corpora.entries import Entry
-from acton.corpora.inputs import Inputs
 from acton.readers.precedence import RankedHints
-from acton.readers.tracking import NOBODY
 
 SPLITS = {"training": "train", "testing": "test"}
 

@@ -29,7 +29,7 @@ MOST_WORKERS = 8
 
 
 def read_each(requests: Sequence[Request]) -> Iterator[Outcome]:
-    """In order, each by itself, holding only a few at a time. A file that can't be read gives its error in its place."""
+    """In order, each by itself, a few at a time. A file that can't be read gives its error in its place."""
     slots = [Slot.of(source, hints) if isinstance(source, Path) else None for source, _, hints in requests]
     stale = [not (slot and slot.is_current()) for slot in slots]
     parsed = _parse_all([(request, slot) for request, slot, due in zip(requests, slots, stale, strict=True) if due])
@@ -88,4 +88,6 @@ def read_one(request: Request, lookalikes: Lookalikes | None = None) -> Outcome:
     except ActonError as error:
         return ActonError(str(error))  # without the traceback, which holds on to the file's contents
     except MemoryError:
-        return ActonError(f"{request[0] if isinstance(request[0], Path) else request[1]}: there is not enough memory to read it.")
+        return ActonError(
+            f"{request[0] if isinstance(request[0], Path) else request[1]}: there is not enough memory to read it."
+        )

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from acton.corpora.corpus import Corpus, Take
 from acton.corpora.clips import Clips
+from acton.corpora.corpus import Corpus, Take
 from acton.corpora.datasets import find_dataset
 from acton.corpora.entries import Entry, absolute, with_unique_names
 from acton.corpora.folder import with_labels
@@ -29,7 +29,9 @@ from acton.settings import Settings, require
 type Motion = str | PathLike[str] | np.ndarray | Recording | Corpus | Iterable[Any] | Mapping[Any, Any]
 """A file, folder or dataset, an array or tensor, a Recording or a Corpus; or a list or dict of any of them."""
 
-EXPECTED = "a path, an array or tensor of shape (frames, joints, 2 or 3), a Recording, a Corpus, or a list or dict of those"
+EXPECTED = (
+    "a path, an array or tensor of shape (frames, joints, 2 or 3), a Recording, a Corpus, or a list or dict of those"
+)
 DEEPEST = 8
 FACTS = [fact.name for fact in fields(Take) if fact.name != "recording"]
 
@@ -39,15 +41,17 @@ def resolve(
     hints: Settings | None = None,
     *,
     fallback: Settings | None = None,
+    defaults: Settings | None = None,
     on_progress: OnProgress | None = None,
     datasets: bool = True,
 ) -> Inputs:
     """Lists `motion`. Only the datasets whose labels need their recordings are read now, which `on_progress` follows.
 
     `hints` are the keys of corpus.yaml. `fallback` are those given for another input of the same command, which only
-    fill in. Without `datasets`, a folder in an official layout is a folder like any other.
+    fill in, and `defaults` rank below a corpus.yaml. Without `datasets`, a folder in an official layout is like any
+    other.
     """
-    resolver = _Resolver(checked(hints or {}), checked(fallback or {}), on_progress, datasets)
+    resolver = _Resolver(checked(hints or {}), checked(fallback or {}), defaults or {}, on_progress, datasets)
     parts = list(resolver.parts(motion, "array", 0))
     require(parts, f"there is no motion in it: expected {EXPECTED}.")
     inputs = parts[0] if len(parts) == 1 else _joined(parts)
@@ -56,9 +60,14 @@ def resolve(
 
 
 class _Resolver:
-    def __init__(self, hints: Settings, fallback: Settings, on_progress: OnProgress | None, datasets: bool) -> None:
+    def __init__(
+        self, hints: Settings, fallback: Settings, defaults: Settings, on_progress: OnProgress | None, datasets: bool
+    ) -> None:
         self._hints, self._on_progress, self._datasets = hints, on_progress, datasets
-        self._lister, self._for_arrays = Lister(hints, fallback), ranked(own=hints, shared=fallback)
+        self._lister, self._for_arrays = (
+            Lister(hints, fallback, defaults),
+            ranked(own=hints, shared=fallback, defaults=defaults),
+        )
 
     def parts(self, motion: Any, name: str, depth: int) -> Iterator[Inputs]:
         """`name` is for an array, which has none."""
@@ -186,7 +195,9 @@ def _joined(parts: list[Inputs]) -> Inputs:
 
 def _renamed(corpus: Corpus, names: Mapping[str, str]) -> Corpus:
     takes = (
-        take if names[take.name] == take.name else replace(take, recording=replace(take.recording, name=names[take.name]))
+        take
+        if names[take.name] == take.name
+        else replace(take, recording=replace(take.recording, name=names[take.name]))
         for take in corpus
     )
     return replace(corpus, takes=tuple(takes))

@@ -1,6 +1,6 @@
 """A recording's actons frame by frame, and as a table of segments."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from acton.motion.runs import run_bounds
 
 NO_ACTON = -1
+BATCH_FRAMES = 100_000
 COLUMNS = ("name", "start", "end", "acton", "start_seconds", "end_seconds", "person", "distance", "unlikeness")
 
 
@@ -27,21 +28,41 @@ class Transcript:
 
 def segment_table(transcripts: Iterable[Transcript]) -> pd.DataFrame:
     """A row per acton instance. `distance` is the root mean square over its frames, and `unlikeness` the mean."""
-    parts = []
-    for transcript in transcripts:
-        for person, (actons, squares) in enumerate(zip(transcript.actons, transcript.squared_distances, strict=True)):
-            starts, ends = run_bounds(actons)
-            distance = np.sqrt(np.add.reduceat(squares, starts, dtype=np.float64) / (ends - starts)).round(4)
-            names, people = (
-                np.full(len(starts), transcript.name, object),
-                np.full(len(starts), transcript.first_person + person),
-            )
-            seconds = (starts / transcript.fps).round(4), (ends / transcript.fps).round(4)
-            columns = [names, starts, ends, actons[starts], *seconds, people, distance]
-            if transcript.unlikeness is not None:
-                totals = np.add.reduceat(transcript.unlikeness[person], starts, dtype=np.float64)
-                columns.append((totals / (ends - starts)).round(4))
-            parts.append([column[actons[starts] != NO_ACTON] for column in columns])
-    if not parts:
+    tables = [_columns(batch) for batch in _batches(transcripts)]
+    if not tables:
         return pd.DataFrame(columns=COLUMNS)
-    return pd.DataFrame(dict(zip(COLUMNS, map(np.concatenate, zip(*parts, strict=True)), strict=False)))
+    return pd.DataFrame(dict(zip(COLUMNS, map(np.concatenate, zip(*tables, strict=True)), strict=False)))
+
+
+def _batches(transcripts: Iterable[Transcript]) -> Iterator[list[Transcript]]:
+    batch, frames = [], 0
+    for transcript in transcripts:
+        batch.append(transcript)
+        if (frames := frames + transcript.actons.size) > BATCH_FRAMES:
+            yield batch
+            batch, frames = [], 0
+    if batch:
+        yield batch
+
+
+def _columns(transcripts: Sequence[Transcript]) -> list[np.ndarray]:
+    """All people's frames go end to end, so that many short recordings cost as much as one long one."""
+    tracks = [(one, person) for one in transcripts for person in range(len(one.actons))]
+    offsets = np.cumsum([0, *(one.actons.shape[1] for one, _ in tracks)])
+    actons = np.concatenate([one.actons.ravel() for one in transcripts])
+    bounds = np.union1d(run_bounds(actons)[0], offsets)
+    firsts, lengths = bounds[:-1], np.diff(bounds)
+    track = np.searchsorted(offsets, firsts, "right") - 1
+    starts = firsts - offsets[track]
+    ends, fps = starts + lengths, np.array([one.fps for one, _ in tracks])[track]
+
+    def means(values: Iterable[np.ndarray]) -> np.ndarray:
+        return np.add.reduceat(np.concatenate([each.ravel() for each in values]), firsts, dtype=np.float64) / lengths
+
+    names = np.array([one.name for one, _ in tracks], object)[track]
+    people = np.array([one.first_person + person for one, person in tracks])[track]
+    distance = np.sqrt(means(one.squared_distances for one in transcripts)).round(4)
+    columns = [names, starts, ends, actons[firsts], (starts / fps).round(4), (ends / fps).round(4), people, distance]
+    if unlikeness := [one.unlikeness for one in transcripts if one.unlikeness is not None]:
+        columns.append(means(unlikeness).round(4))
+    return [column[actons[firsts] != NO_ACTON] for column in columns]

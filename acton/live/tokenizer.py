@@ -22,7 +22,7 @@ from acton.motion.recording import Source
 from acton.motion.runs import run_bounds
 from acton.readers.precedence import RATES, RankedHints, checked, ranked
 from acton.readers.raw import check_size
-from acton.settings import require, typed
+from acton.settings import require
 from acton.tokenizer import Tokenizer
 
 USUAL_LAG_SECONDS = 2.0

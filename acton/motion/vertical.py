@@ -72,7 +72,7 @@ def weigh_axes(poses: np.ndarray, skeleton: Skeleton) -> dict[str, Evidence]:
 
 
 def rest_axis(rest: np.ndarray, skeleton: Skeleton) -> str | None:
-    """The axis that a rig's (joints, 3) stand along. None where they are no standing body, as with all bones along X."""
+    """The axis that a rig's (joints, 3) stand along. None where they make no body, as with all bones along X."""
     core = core_poses(rest[None].astype(float), skeleton)
     lines = [_middle(core, "shoulder") - _middle(core, "hip")]
     lines += [core[f"{side}_hip"] - core[f"{side}_ankle"] for side in SIDES]

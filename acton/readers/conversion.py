@@ -13,16 +13,12 @@ from acton.motion.recording import Recording
 from acton.readers.identification import joint_names
 from acton.readers.interpretation import interpret
 from acton.readers.lookalikes import Lookalikes
-from acton.readers.precedence import RankedHints, Settled, settled
+from acton.readers.precedence import RankedHints, settled
 from acton.readers.raw import RawMotion, check_size
 
 
 def convert(
-    raw: RawMotion,
-    name: str,
-    path: str,
-    hints: RankedHints,
-    lookalikes: Lookalikes | None = None
+    raw: RawMotion, name: str, path: str, hints: RankedHints, lookalikes: Lookalikes | None = None
 ) -> Recording:
     said = settled(raw, hints)
     positions, notes = _tracked_positions(raw, hints), [*raw.notes, *said.notes]

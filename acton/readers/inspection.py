@@ -1,33 +1,24 @@
 """What was understood of a file, even one whose frame rate is not known."""
 
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from acton.errors import blaming
 from acton.motion.recording import Recording
 from acton.motion.skeleton import CORE_JOINTS
-from acton.readers.conversion import convert, known_rate
-from acton.readers.formats import read_raw
-from acton.readers.raw import Hints
 
-STAND_IN_RATE = 30.0
-"""Decides only which gaps are short; it is never shown."""
+STAND_IN_RATE = 30.0001
+"""For reading a file that states no rate. It decides only which gaps are short, and is never shown."""
 
 
-def inspected(path: Path, name: str, hints: Hints) -> tuple[dict[str, Any], Recording]:
-    with blaming(path):
-        raw = read_raw(path)
-        fps = known_rate(raw, hints)
-        recording = convert(raw, name, str(path), hints if fps else replace(hints, fps=STAND_IN_RATE))
+def facts_of(recording: Recording) -> dict[str, Any]:
+    fps = None if recording.fps == STAND_IN_RATE else recording.fps
     skeleton, source = recording.skeleton, recording.source
     used = [joint for point in skeleton.core for joint in point]
     tracked = np.all(recording.valid[..., used or slice(None)], -1).mean(1)
     facts = {
-        "name": name,
-        "path": str(path),
+        "name": recording.name,
+        "path": source.path,
         "format": source.format,
         "frames": recording.frames,
         "fps": fps,

@@ -82,7 +82,9 @@ def _up(verdict: Verdict, said: str | None, rig: Consensus, notes: list[str]) ->
     elif up != own:
         notes.append(f"up is {up}, as in the other files of its rig, though its poses alone suggest {own}")
     elif said and up != said:
-        notes.append(f"its header or rest pose has {said} up, but it stands on a floor with {up} up; up= overrules this")
+        notes.append(
+            f"its header or rest pose has {said} up, but it stands on a floor with {up} up; up= overrules this"
+        )
     elif rig.up and up != rig.up:
         notes.append(f"its poses show that {up} is up, though the other files of its rig have {rig.up}")
     return up, not sure

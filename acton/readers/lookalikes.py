@@ -10,7 +10,9 @@ from acton.motion.skeleton import CORE_JOINTS
 from acton.readers.interpretation import Interpretation
 
 BONES = [*LIMBS, *SPANS]
-LINES = [(f"{side}_{a}", f"{side}_{b}") for side in ("left", "right") for a, b in [("shoulder", "hip"), ("hip", "knee")]]
+LINES = [
+    (f"{side}_{a}", f"{side}_{b}") for side in ("left", "right") for a, b in [("shoulder", "hip"), ("hip", "knee")]
+]
 ALONG = [BONES.index(bone) for bone in LINES]
 """The bones that run along a standing body, each from its lower end to its upper."""
 ACROSS = BONES.index(("left_hip", "right_hip"))
@@ -23,7 +25,7 @@ LEAST_UPRIGHT = 0.6
 
 
 class Lookalikes:
-    """For unnamed joints under the same hints. Only fully tracked, upright takes count, which leave nothing to judge."""
+    """For unnamed joints under the same hints. Only fully tracked, upright takes count: others need judging."""
 
     def __init__(self) -> None:
         self._examples: list[_Example] = []

@@ -63,13 +63,19 @@ def ranked(
     defaults: Settings | None = None,
 ) -> RankedHints:
     """Of `checked` hints: the file's `own`, its `row`, those `shared` by its folder, and the corpus's `defaults`."""
-    winners: Settings = {}
-    for layer in filter(None, (defaults, shared, row, own)):
-        if layer.keys() & {"layout", "joints"}:  # another skeleton replaces the whole of the last
-            winners = {key: value for key, value in winners.items() if key not in OF_THE_SKELETON}
-        winners |= layer
+    winners = overlaid(defaults or {}, shared or {}, row or {}, own or {})
     firm = tuple(key for key in KEYS if key in (own or ()) or key in (row or ()))
     return RankedHints(**winners, firm=firm, shared={k: v for k, v in (shared or {}).items() if k not in (own or ())})
+
+
+def overlaid(*layers: Settings) -> Settings:
+    """Later layers win, and another skeleton replaces the whole of the last."""
+    winners: Settings = {}
+    for layer in layers:
+        if layer.keys() & {"layout", "joints"}:
+            winners = {key: value for key, value in winners.items() if key not in OF_THE_SKELETON}
+        winners |= layer
+    return winners
 
 
 def settled(raw: RawMotion, hints: RankedHints) -> Settled:

@@ -80,7 +80,8 @@ def _likely_seconds(step: float, counted: bool) -> float | None:
         return 1.0
     if counted and step <= LONGEST_COUNTED_STEP:
         return None
-    return next((unit for unit in SECONDS.values() if SLOWEST_FPS <= round(1 / (step * unit)) <= FASTEST_GUESSED_FPS), None)
+    rates = {unit: 1 / (step * unit) for unit in SECONDS.values()}
+    return next((unit for unit, fps in rates.items() if SLOWEST_FPS <= fps < FASTEST_GUESSED_FPS + 0.5), None)
 
 
 def _numbers(table: Table, column: int, cells: list[str], lines: np.ndarray) -> np.ndarray:

@@ -6,9 +6,9 @@ import pytest
 
 from acton import ActonError
 from acton.corpora import parse_cache, reading
-from acton.corpora.reading import read_many
+from acton.corpora.reading import read_each
 from acton.readers.loading import read_recording
-from acton.readers.raw import Hints
+from acton.readers.precedence import ranked
 from support import ROOT, import_file
 
 write_bvh = import_file(ROOT / "benchmarks" / "takes.py").write_bvh
@@ -27,7 +27,7 @@ def parsed(monkeypatch, tmp_path):
 
 def old_take(path, frames=300, seed=0):
     os.utime(write_bvh(path, frames, seed=seed), (1e9, 1e9))
-    return path, path.stem, Hints()
+    return path, path.stem, ranked()
 
 
 def assert_is_read_from(recording, request):
@@ -58,7 +58,7 @@ def test_the_cache_is_never_stale(parsed, tmp_path, monkeypatch):
     path.write_text(path.read_text().replace("Time: 0.0166667", "Time: 0.0333333"))
     os.utime(path, (1e9, 1e9))
     assert read_many([request])[0].fps == 30
-    assert read_many([(path, name, Hints(fps=24, fps_overrides=True))])[0].fps == 24
+    assert read_many([(path, name, ranked(own={"fps": 24}))])[0].fps == 24
     monkeypatch.setattr(parse_cache, "_readers_code", lambda: "another release")
     read_many([request])
     assert len(parsed) == 4 and len(list(tmp_path.glob("cache/parsed/[!.]*"))) == 2
@@ -83,7 +83,7 @@ def test_workers_keep_the_order_and_report_bad_files(tmp_path, monkeypatch):
     read_many(requests[1:2])
     requests[3][0].touch()
     steps = []
-    *recordings, error = read_many([*requests, (tmp_path / "gone.bvh", "gone", Hints())], lambda *s: steps.append(s))
+    *recordings, error = read_many([*requests, (tmp_path / "gone.bvh", "gone", ranked())], lambda *s: steps.append(s))
     for recording, request in zip(recordings, requests, strict=True):
         assert_is_read_from(recording, request)
     assert isinstance(error, ActonError) and "gone.bvh" in str(error) and steps[-1] == (6, 6)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from typing import Any
 from acton.corpora.resolver import Motion
 from acton.errors import blaming
 from acton.files import check_suffix

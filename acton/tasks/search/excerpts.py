@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass, replace
 
+from acton.corpora.ranges import frames_within
+from acton.corpora.resolver import Motion, resolve
 from acton.errors import ActonError
 from acton.motion.body import Body, Stretch
 from acton.motion.recording import Recording
-from acton.corpora.ranges import frames_within
-from acton.corpora.resolver import Motion, resolve
 from acton.settings import Settings, require
 
 SHORTEST_SECONDS = 0.5
@@ -37,6 +37,11 @@ class Excerpt:
     ) -> Excerpt:
         require(math.isfinite(start + (end or 0)), f"{recording.origin}: a time range needs finite numbers.")
         return cls(recording, round(start * recording.fps), None if end is None else round(end * recording.fps), person)
+
+    def cut(self) -> Recording:
+        """Its frames alone, counted from 0."""
+        start, end = frames_within(self.recording, self.start, self.end)
+        return replace(self.recording, positions=self.recording.positions[:, start:end])
 
     def stretch(self, body: Body, longest_seconds: float) -> Stretch:
         """Cut out before anything is measured, so it is what the same frames would give as a file of their own."""

@@ -1,20 +1,19 @@
 """A corpus, encoded once so that a movement can be found in it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from acton.corpora.corpus import Corpus
-from typing import Any
 from acton.corpora.resolver import Motion, resolve
-from acton.notices import gathered
 from acton.errors import blaming
 from acton.motion.body import Stretch
 from acton.motion.recording import Recording
+from acton.notices import gathered
 from acton.settings import require
 from acton.tasks.search.candidates import Candidates
 from acton.tasks.search.excerpts import Excerpt

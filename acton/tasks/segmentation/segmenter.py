@@ -11,11 +11,9 @@ import numpy as np
 import pandas as pd
 import torch
 
-from acton.corpora.corpus import Corpus, Take
+from acton.corpora.corpus import Take
 from acton.corpora.loading import load, load_corpus
 from acton.corpora.resolver import Motion, resolve
-from acton.notices import gathered
-from acton.readers.precedence import split_hints
 from acton.errors import blaming
 from acton.files import replacing
 from acton.hardware import pick_device
@@ -23,7 +21,8 @@ from acton.methods.base import Method
 from acton.methods.encoding import BATCH_FRAMES
 from acton.model_folder import check_writable, read_description, write_description
 from acton.motion.body import nearest_frames
-from acton.motion.recording import Recording
+from acton.notices import gathered
+from acton.readers.precedence import split_hints
 from acton.recipe import Recipe
 from acton.settings import from_words, merged, nested, require, typed
 from acton.tasks.labels import ADD_SEGMENTS, classes_of

@@ -26,7 +26,7 @@ def align(
     from acton.settings import require
     from acton.spreadsheets import to_csv
     from acton.tasks.search import alignment
-    from acton_platform.terminal.excerpts import own_hints, read_excerpt
+    from acton_platform.terminal.excerpts import read_excerpts
     from acton_platform.terminal.models import load_model
     from acton_platform.terminal.outputs import check_apart, check_file, check_table, files_of
     from acton_platform.terminal.words import paths_and_settings
@@ -38,8 +38,7 @@ def align(
     if animation:
         alignment.check_animation(animation)
         check_file(animation, words, overwrite)
-    own = [own_hints(hints, role) for role in ("first", "second")]
-    first, second = (read_excerpt(word, its, hints) for word, its in zip(words, own, strict=True))
+    first, second = read_excerpts(words, hints)
     check_apart([out, animation], files_of([first.recording, second.recording]))
     aligned = alignment.align(load_model(model, tracking_uri, device), first, second)
     table = aligned.frames

@@ -26,12 +26,13 @@ def search(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Find where a movement occurs in a corpus, at any tempo and on any skeleton."""
-    from acton.corpora.batch import Batch
+    from acton.corpora.resolver import resolve
     from acton.files import write_text
     from acton.settings import require
     from acton.spreadsheets import to_csv
+    from acton.tasks.search import Excerpt
     from acton.tasks.search.index import COLUMNS, LONGEST_QUERY_SECONDS, MOST_HITS
-    from acton_platform.terminal.excerpts import own_hints, read_excerpt
+    from acton_platform.terminal.excerpts import own_hints
     from acton_platform.terminal.indexing import check_index_place, current_index
     from acton_platform.terminal.models import load_model
     from acton_platform.terminal.outputs import check_apart, check_table, files_of
@@ -43,10 +44,10 @@ def search(
     check_table(out, [query, *sources], overwrite)
     if index:
         check_index_place(index, out, sources)
-    excerpt = read_excerpt(query, own_hints(hints, "query"), hints)
+    excerpt = Excerpt.of(query, own_hints(hints, "query"), fallback=hints)
     tokenizer = load_model(model, tracking_uri, device)
     excerpt.stretch(tokenizer.method.body, LONGEST_QUERY_SECONDS)  # refused before hours of motion are indexed
-    batch = Batch.of(sources, hints)
+    batch = resolve(sources, hints)
     check_apart([out], [*batch.files, *files_of([excerpt.recording])])
     searched, encoded, failed = current_index(tokenizer, batch, index, rebuild, sources, hints)
     hits = searched.search(excerpt, top)

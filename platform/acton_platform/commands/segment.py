@@ -17,7 +17,7 @@ def segment(
     """Label the actions in new recordings, with a fine-tuned model."""
     import pandas as pd
 
-    from acton.corpora.batch import Batch
+    from acton.corpora.resolver import resolve
     from acton.files import write_text
     from acton.spreadsheets import to_csv
     from acton_platform.terminal.inputs import each_recording
@@ -29,7 +29,7 @@ def segment(
     sources, hints = sources_and_settings(inputs)
     check_table(out, sources, overwrite)
     segmenter = load_segmenter(model, tracking_uri, device)
-    batch = Batch.of(sources, hints)
+    batch = resolve(sources, hints)
     check_apart([out], batch.files)
     tables, failed = each_recording(batch, "Segmenting", segmenter.segment)
     if tables:

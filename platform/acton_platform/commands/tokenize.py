@@ -29,9 +29,10 @@ def tokenize(
     """Turn recordings into segments, each with its acton or phrase."""
     import pandas as pd
 
-    from acton.corpora.batch import Batch
+    from acton.corpora.resolver import resolve
     from acton.exports import FEATURES, NAME, WRITERS, paths_by_name, write_features, write_segments
     from acton.files import check_suffix
+    from acton.lexicon.transcript import BATCH_FRAMES, NO_ACTON, Transcript
     from acton.motion.recording import Recording
     from acton.report.names import read_names
     from acton.settings import require
@@ -55,7 +56,7 @@ def tokenize(
     )
     given = read_names(names, tokenizer, k) if names else None
     size = given.size if given else tokenizer.choose_size(k)
-    batch = Batch.of(sources, hints)
+    batch = resolve(sources, hints)
     require(
         NAME in str(out) or len(batch.names) <= 1 or not wants_features,
         f"{out}: each of the {len(batch.names)} recordings needs a file; write --out 'features/{NAME}.npy'.",
@@ -64,26 +65,37 @@ def tokenize(
     targets = list(own_files.values()) or [out]
     check_apart(targets, [*batch.files, *filter(None, [names])])
     check_files(targets, sources, overwrite)
-    tables = []
+    tables: list[pd.DataFrame] = []
+    waiting: list[Transcript] = []
+    rows = waiting_frames = 0
 
-    def work(recording: Recording) -> int:
+    def tabulate(transcripts: list[Transcript]) -> pd.DataFrame:
+        nonlocal rows
+        segments = tokenizer.table(transcripts, size, level)
+        rows += len(segments)
+        return given.beside_ids(segments) if given else segments
+
+    def work(recording: Recording) -> None:
+        nonlocal waiting_frames
         if wants_features:
-            write_features(tokenizer.features(recording, channel), own_files[recording.name])
-            return 0
-        segments = tokenizer.tokenize(recording, size, channel, level)
-        require(len(segments), f"{recording.origin}: no frame has a whole body.")
-        segments = given.beside_ids(segments) if given else segments
+            return write_features(tokenizer.features(recording, channel), own_files[recording.name])
+        transcript = tokenizer.transcript(recording, size, channel)
+        require(transcript.actons.max() != NO_ACTON, f"{recording.origin}: no frame has a whole body.")
         if own_files:
-            write_segments(segments, own_files[recording.name])
-        else:
-            tables.append(segments)
-        return len(segments)
+            return write_segments(tabulate([transcript]), own_files[recording.name])
+        waiting.append(transcript)
+        # Short recordings share a table, since making one takes as long as tokenizing them.
+        if (waiting_frames := waiting_frames + transcript.actons.size) > BATCH_FRAMES:
+            tables.append(tabulate(waiting))
+            waiting.clear()
+            waiting_frames = 0
 
-    rows, failed = each_recording(batch, "Tokenizing", work)
+    good, failed = each_recording(batch, "Tokenizing", work)
+    tables += [tabulate(waiting)] if waiting else []
     if tables:
         write_segments(pd.concat(tables, ignore_index=True), out)
-    if good := len(rows):
-        written = "features" if wants_features else f"{sum(rows)} segments (K = {size})"
-        print(f"{out}: {written} of {counted(good, 'recording')}{left_out(failed)}")
+    if good:
+        written = "features" if wants_features else f"{rows} segments (K = {size})"
+        print(f"{out}: {written} of {counted(len(good), 'recording')}{left_out(failed)}")
     if failed:
         raise Exit(1)

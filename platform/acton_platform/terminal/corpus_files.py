@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
+from acton.corpora.datasets import find_dataset
 from acton.corpora.listing import SEGMENTS_CSV
-from acton.corpora.loading import find_dataset
 from acton.corpora.splits import named_split
 from acton.errors import ActonError
 from acton.exports import description_named
@@ -78,7 +78,7 @@ class CorpusFiles:
         folders = set()
         for source in self._sources:
             with suppress(ActonError):  # reading it will say so
-                if find_dataset(source, {}):
+                if find_dataset(source):
                     place = Path(named_split(source)[0]).expanduser().resolve()
                     folders.add(place.parent if place.is_file() else place)
         return folders

@@ -3,31 +3,28 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from acton.corpora.listing import CORPUS_YAML, Lister, is_recording
+from acton.corpora.listing import CORPUS_YAML, descriptions_in
 from acton.motion.recording import Recording
-from acton.readers.loading import read_recording
 from acton.settings import require
 from acton.tasks.retargeting import Generated
-from acton_platform.terminal.outputs import JOINS_THE_CORPUS, READ_AS_MOTION, check_motion
+from acton_platform.terminal.excerpts import read_excerpts
+from acton_platform.terminal.outputs import JOINS_THE_CORPUS, READ_AS_MOTION, check_apart, check_motion, files_of
 from acton_platform.terminal.words import paths_and_settings
 
 
 def read_inputs(
     words: Sequence[str], counts: Sequence[int], wanted: str, out: Path, overwrite: bool
 ) -> list[Recording]:
-    """`out` is checked first. With two files, a hint only fills in what a file does not state."""
+    """`out` is checked first."""
     sources, hints = paths_and_settings(words)
     require(len(sources) in counts, f"give {wanted}, not {len(sources)}.")
     check_motion(out, sources, overwrite)
     if out.suffix.lower() in READ_AS_MOTION:
-        described = any(CORPUS_YAML in Lister({}).descriptions(folder) for folder in out.resolve().parents)
+        described = any(CORPUS_YAML in descriptions_in(folder) for folder in out.resolve().parents)
         require(not described, f"{out}: {JOINS_THE_CORPUS}")
-    lister, recordings = Lister(hints), []
-    for path in (Path(source).expanduser() for source in sources):
-        require(path.exists(), f"{path}: no such file or folder.")
-        require(is_recording(path), f"{path}: this folder is not one recording; name a file in it.")
-        recordings.append(read_recording(*lister.file(path, alone=len(sources) == 1)[0].request))
-    return recordings
+    excerpts = read_excerpts(sources, hints)
+    check_apart([out], files_of(excerpt.recording for excerpt in excerpts))
+    return [excerpt.cut() for excerpt in excerpts]
 
 
 def write_generated(generated: Generated, out: Path) -> None:

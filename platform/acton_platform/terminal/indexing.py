@@ -7,7 +7,7 @@ from pathlib import Path
 from typer import Exit
 
 from acton.caches import SEARCH, mark_used
-from acton.corpora.batch import Batch
+from acton.corpora.inputs import Inputs
 from acton.errors import ActonError
 from acton.settings import Settings, require
 from acton.tasks.search import SearchIndex
@@ -29,7 +29,7 @@ def check_index_place(path: Path, out: Path, sources: Sequence[str]) -> None:
 
 
 def current_index(
-    tokenizer: Tokenizer, batch: Batch, path: Path | None, rebuild: bool, sources: Sequence[str], hints: Settings
+    tokenizer: Tokenizer, batch: Inputs, path: Path | None, rebuild: bool, sources: Sequence[str], hints: Settings
 ) -> tuple[SearchIndex, int, int]:
     """The index of `batch`, how many recordings were encoded for it, and how many failed.
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from acton.corpora.batch import Batch
 from acton.corpora.corpus import Corpus
+from acton.corpora.inputs import Inputs
 from acton.corpora.loading import load_corpus
 from acton.errors import ActonError
 from acton.motion.recording import Recording
@@ -21,11 +21,11 @@ def read_corpus(source: str, hints: Settings, outputs: Sequence[Path | None]) ->
     return corpus
 
 
-def each_recording[Result](batch: Batch, title: str, work: Callable[[Recording], Result]) -> tuple[list[Result], int]:
+def each_recording[Result](batch: Inputs, title: str, work: Callable[[Recording], Result]) -> tuple[list[Result], int]:
     """The results, and how many recordings failed. Each failure is reported, and stops no other."""
     results = []
     with ProgressDisplay(title) as progress:
-        done = 0
+        done, total = 0, len(batch)
         for done, recording in enumerate(batch, 1):
             try:
                 if isinstance(recording, ActonError):
@@ -33,5 +33,5 @@ def each_recording[Result](batch: Batch, title: str, work: Callable[[Recording],
                 results.append(work(recording))
             except ActonError as error:
                 progress.say(str(error))
-            progress.update(done, len(batch))
+            progress.update(done, total)
     return results, done - len(results)

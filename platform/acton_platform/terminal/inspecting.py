@@ -6,11 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from acton.corpora.listing import INDEX_CSV, Entry, Lister, absolute, is_recording
+from acton.corpora.entries import Entry, absolute
+from acton.corpora.listing import INDEX_CSV, descriptions_in
+from acton.corpora.resolver import resolve
+from acton.corpora.sheets import NOT_UTF8
 from acton.errors import ActonError
 from acton.files import write_text
 from acton.motion.recording import Recording
-from acton.readers.inspection import inspected
+from acton.notices import lines_of, notify, silenced
+from acton.readers.inspection import STAND_IN_RATE, facts_of
 from acton.settings import Settings, require
 
 Facts = dict[str, Any]
@@ -22,29 +26,32 @@ def run_inspect(
     path: Path, hints: Settings, as_json: bool, draw: Path | None, write_index: bool, overwrite: bool
 ) -> int:
     """The exit status: 1 if any file could not be read."""
-    require(path.exists(), f"{path}: no such file or folder.")
     if draw:
         from acton_platform.terminal.outputs import check_file
 
         check_file(draw, [path], overwrite)
-    lister, single = Lister(hints), is_recording(path)
+    inputs = resolve(path, hints, datasets=not write_index, defaults={"fps": STAND_IN_RATE})
+    if inputs.errors:
+        raise inputs.errors[0]
+    single = inputs.is_single or (path.is_file() and set(inputs.files) == {path})
     if write_index:
         require(not single, f"{path}: --write-index needs a folder of recordings.")
-        index = lister.descriptions(path).get(INDEX_CSV)
+        index = descriptions_in(path).get(INDEX_CSV)
         require(not index, f"{index}: it exists already, and is left as it is.")
-    entries = lister.file(path, alone=True) if single else lister.folder(path)
     found: dict[str, Facts] = {}
     drawn: list[Recording] = []
-    for entry in entries:
-        try:
-            found[entry.name], recording = inspected(*entry.request)
-        except ActonError as error:
-            if single:
-                raise
-            print(error, file=sys.stderr)
-            continue
-        if draw and len(drawn) < MOST_DRAWN:
-            drawn.append(recording)
+    failed = False
+    with silenced():  # each file's notes are shown with its facts
+        for recording in inputs:
+            if isinstance(recording, ActonError):
+                if single:
+                    raise recording
+                print(recording, file=sys.stderr)
+                failed = True
+                continue
+            found[recording.name] = facts_of(recording)
+            if draw and len(drawn) < MOST_DRAWN:
+                drawn.append(recording)
 
     facts = list(found.values())
     if as_json:
@@ -52,12 +59,12 @@ def run_inspect(
     elif facts:
         print("\n\n".join(map(_described, facts)) if single else _tabulated(facts))
     if write_index:
-        _write_index(path, entries, found, hints)
+        _write_index(path, inputs.entries, found, hints)
     if draw and drawn:
         from acton.report.skeletons import draw_recordings
 
         draw_recordings(drawn, draw)
-    return int(len(found) < len(entries))
+    return int(failed)
 
 
 def _described(facts: Facts) -> str:
@@ -66,14 +73,19 @@ def _described(facts: Facts) -> str:
     shown |= {core: " + ".join(joints) or "lacking" for core, joints in facts["core"].items()}
     if facts["lacking"]:
         shown["joint names"] = " ".join(facts["joint_names"])
-    return "\n".join([*(f"{key:<16}{value}" for key, value in shown.items()), *_remarks(facts)])
+    remarks = [f"{facts['name']}: {remark}." for remark in _remarks(facts)]
+    return "\n".join([*(f"{key:<16}{value}" for key, value in shown.items()), *remarks])
 
 
 def _tabulated(all_facts: Sequence[Facts]) -> str:
     rows = [list(COLUMNS), *([_text(facts[column]) for column in COLUMNS] for facts in all_facts)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows]
-    return "\n".join([*lines, *(remark for facts in all_facts for remark in _remarks(facts))])
+    with silenced() as pending:
+        for facts in all_facts:
+            for remark in _remarks(facts):
+                notify(facts["name"], remark)
+    return "\n".join([*lines, *lines_of(pending)])
 
 
 def _remarks(facts: Facts) -> list[str]:
@@ -82,11 +94,17 @@ def _remarks(facts: Facts) -> list[str]:
         remarks.append("it states no frame rate; give one with fps=, or in corpus.yaml or index.csv")
     if facts["lacking"]:
         remarks.append(f"it can't be tokenized without {', '.join(facts['lacking'])}")
-    return [f"{facts['name']}: {remark}." for remark in remarks]
+    return remarks
 
 
 def _text(value: object) -> str:
     return "unknown" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _file_cell(entry: Entry, folder: Path) -> str:
+    """Empty for a path that is not UTF-8, whose row then finds the file by its name."""
+    file = absolute(entry.path or folder).relative_to(absolute(folder)).as_posix()
+    return "" if NOT_UTF8.search(file) else file
 
 
 def _write_index(folder: Path, entries: Sequence[Entry], found: dict[str, Facts], hints: Settings) -> None:
@@ -96,7 +114,7 @@ def _write_index(folder: Path, entries: Sequence[Entry], found: dict[str, Facts]
     from acton.spreadsheets import to_csv
 
     rows = [
-        {"name": entry.name, "file": absolute(entry.path).relative_to(absolute(folder)).as_posix()}
+        {"name": entry.name, "file": _file_cell(entry, folder)}
         | dict.fromkeys(("subject", "group", "label", "split"), "")
         | {"fps": found.get(entry.name, {}).get("fps"), "layout": entry.hints.layout, "person": entry.hints.person}
         | {key: hints[key] for key in ("units", "up") if key in hints}

@@ -7,7 +7,7 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-LOG_EVERY_SECONDS = 30
+SHOW_EVERY_SECONDS, LOG_EVERY_SECONDS = 0.1, 30
 
 
 class ProgressDisplay:
@@ -25,7 +25,7 @@ class ProgressDisplay:
             disable=not self._console.is_terminal,
         )
         self._task = self._bar.add_task(title, total=1, left="")
-        self._logged = time.monotonic()
+        self._logged, self._shown = time.monotonic(), -SHOW_EVERY_SECONDS
         self._first: tuple[float, float] | None = None
 
     def __enter__(self) -> Self:
@@ -41,6 +41,9 @@ class ProgressDisplay:
 
     def update(self, done: float, total: float) -> None:
         share, now = done / total, time.monotonic()
+        if now < self._shown + SHOW_EVERY_SECONDS and done < total:
+            return
+        self._shown = now
         # Timed from the first report, which leaves out start-up and whatever was done before a resume.
         began, share_then = self._first = self._first or (now, share)
         left = ""

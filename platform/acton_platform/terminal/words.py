@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import fields
 from pathlib import Path
 
-from acton.readers.raw import Hints
+from acton.readers.precedence import KEYS
 from acton.settings import Settings, from_words, require
 
 
@@ -32,6 +31,6 @@ def source_and_settings(
 def source_hints_and_words(words: Sequence[str]) -> tuple[str, Settings, list[str]]:
     """For a command that trains: the last are its settings, as they were written."""
     source, _ = source_and_settings(words)
-    keys, others = {hint.name for hint in fields(Hints)}, [word for word in words if word != source]
-    hints = [word for word in others if re.split(r"[.=]", word)[0].lower() in keys]
+    others = [word for word in words if word != source]
+    hints = [word for word in others if re.split(r"[.=]", word)[0].lower() in KEYS]
     return source, from_words(hints), [word for word in others if word not in hints]
