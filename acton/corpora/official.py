@@ -2,6 +2,7 @@
 
 import logging
 import math
+import os
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from acton.readers.formats import find_motion
 from acton.readers.precedence import RankedHints
 
 SPLITS = {"training": "train", "testing": "test"}
+ANNOTATION_FOLDER = re.compile(r"annotations?|splits?|charades", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
 
@@ -89,9 +91,14 @@ def find_named(path: Path, name: re.Pattern[str]) -> list[Path]:
     if not path.is_dir():
         return [path] if path.is_file() and name.fullmatch(path.name) else []
     with blaming(path):
-        folders = [path, *(child for child in path.iterdir() if _holds_annotations(child))]
-        return [file for folder in folders for file in sorted(folder.iterdir()) if name.fullmatch(file.name)]
+        folders = [path, *filter(Path.is_dir, _children(path, ANNOTATION_FOLDER))]
+        return [file for folder in folders for file in _children(folder, name)]
+
+
+def _children(folder: Path, name: re.Pattern[str]) -> list[Path]:
+    with os.scandir(folder) as children:
+        return sorted(Path(child) for child in children if name.fullmatch(child.name))
 
 
 def _holds_annotations(folder: Path) -> bool:
-    return folder.name.lower() in ("annotation", "annotations", "split", "splits", "charades") and folder.is_dir()
+    return bool(ANNOTATION_FOLDER.fullmatch(folder.name)) and folder.is_dir()

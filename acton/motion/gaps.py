@@ -86,8 +86,9 @@ def drop_opening_jump(positions: np.ndarray, skeleton: Skeleton, fps: float) -> 
     for track in positions:
         opening = track[: 4 * window, joints]
         speeds = np.fmax.reduce(np.linalg.norm(np.diff(opening, axis=0), axis=-1), 1) * fps
-        usual = np.median(speeds[window:])
-        if not speeds[:window].max() > np.maximum(JUMP_RATIO * usual, JUMP_METRES_PER_SECOND):
+        if not (leap := speeds[:window].max()) > JUMP_METRES_PER_SECOND:
+            continue
+        if not leap > JUMP_RATIO * (usual := np.median(speeds[window:])):
             continue
         # An exporter's smoothing spreads the leap over several frames.
         settled = int(np.flatnonzero(speeds[:window] > max(2 * usual, 1))[-1]) + 1

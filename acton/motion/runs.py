@@ -8,7 +8,7 @@ def run_bounds(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if not len(values):
         return np.zeros(0, int), np.zeros(0, int)
     changes = np.flatnonzero(values[1:] != values[:-1]) + 1
-    return np.r_[0, changes], np.r_[changes, len(values)]
+    return np.concatenate([[0], changes]), np.concatenate([changes, [len(values)]])
 
 
 def true_runs(flags: np.ndarray) -> list[tuple[int, int]]:

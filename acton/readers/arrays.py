@@ -52,7 +52,7 @@ def read_npy(path: Path) -> RawMotion:
         array = np.lib.format.open_memmap(path, mode="r")
     except DAMAGE as error:
         raise _unreadable(error) from error
-    return as_given(array, "npy")
+    return as_given(np.asarray(array), "npy")
 
 
 def read_npz(path: Path) -> RawMotion:

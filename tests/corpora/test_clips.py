@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import acton
-from acton.corpora.batch import Batch
 from acton.corpora.ntu import find_ntu
+from acton.corpora.resolver import resolve
 from acton.corpora.smarthome import find_smarthome
 from official_layouts import write_ntu_folder, write_smarthome_folder
 from support import small_corpus
@@ -49,7 +49,7 @@ def test_ntu_in_both_splits(written):
     corpus = acton.load_corpus(f"{folder}:cross-view")
     assert corpus.name == "ntu60-cross-view" and all(take.subject == take.name[8:12] for take in corpus)
     assert {(take.group, take.split) for take in corpus} == {("C001", "test"), ("C002", "train"), ("C003", "train")}
-    assert Batch.of([f"{folder}:cv"], {}).names == [take.name for take in corpus]
+    assert resolve(f"{folder}:cv").names == [take.name for take in corpus]
 
 
 def test_ntu_120_halves_its_performers_and_setups_and_holds_the_60(tmp_path):
@@ -81,7 +81,7 @@ def test_clips_with_no_body_or_listed_as_missing_are_counted_and_damaged_ones_st
     assert len(acton.load_corpus(ntu, on_error=errors.append)) == len(others) and len(errors) == 1
 
 
-@pytest.mark.parametrize("change", ["renamed", "hints", "described", "other motion", "one side"])
+@pytest.mark.parametrize("change", ["renamed", "described", "other motion", "one side"])
 def test_a_plain_folder_of_skeleton_files_stays_a_corpus_folder(ntu, change):
     archive = ntu / "nturgb+d_skeletons"
     if change == "renamed":
@@ -93,7 +93,7 @@ def test_a_plain_folder_of_skeleton_files_stays_a_corpus_folder(ntu, change):
     elif change == "one side":
         for path in archive.glob("*P00[1245]R*"):
             path.unlink()
-    corpus = acton.load_corpus(ntu, **{"person": 0} if change == "hints" else {})
+    corpus = acton.load_corpus(ntu)
     assert len(corpus.training_takes()) == len(list(ntu.rglob("*.skeleton"))) and not corpus.has_splits
     if change == "renamed":
         assert acton.load_corpus(f"{ntu}:cross-subject").has_splits
@@ -140,3 +140,11 @@ def test_a_split_that_is_not_there_is_named(ntu, monkeypatch, source, message):
     Path("indexed/index.csv").touch()
     with pytest.raises(acton.ActonError, match=message):
         acton.load_corpus(source)
+
+
+def test_hints_leave_a_dataset_its_splits_and_labels(ntu):
+    plain, hinted = acton.load_corpus(ntu), acton.load_corpus(ntu, fps=30, person=0)
+    assert hinted.has_splits and [(t.name, t.split, t.label) for t in hinted] == [
+        (t.name, t.split, t.label) for t in plain
+    ]
+    assert {take.recording.people for take in hinted} == {1}

@@ -7,6 +7,7 @@ import pytest
 from acton import ActonError
 from acton.corpora import parse_cache, reading
 from acton.corpora.reading import read_each
+from acton.corpora.rigs import read_together
 from acton.readers.loading import read_recording
 from acton.readers.precedence import ranked
 from support import ROOT, import_file
@@ -23,6 +24,10 @@ def parsed(monkeypatch, tmp_path):
         reading, "read_recording", lambda *request: paths.append(request[0]) or read_recording(*request)
     )
     return paths
+
+
+def read_many(requests):
+    return list(read_each(requests))
 
 
 def old_take(path, frames=300, seed=0):
@@ -82,8 +87,8 @@ def test_workers_keep_the_order_and_report_bad_files(tmp_path, monkeypatch):
     requests = [old_take(tmp_path / f"{seed}.bvh", 20, seed) for seed in range(5)]
     read_many(requests[1:2])
     requests[3][0].touch()
-    steps = []
-    *recordings, error = read_many([*requests, (tmp_path / "gone.bvh", "gone", ranked())], lambda *s: steps.append(s))
+    steps, gone = [], [(tmp_path / "gone.bvh", "gone", ranked())]
+    *recordings, error = read_together(requests + gone, None, lambda *step: steps.append(step))
     for recording, request in zip(recordings, requests, strict=True):
         assert_is_read_from(recording, request)
     assert isinstance(error, ActonError) and "gone.bvh" in str(error) and steps[-1] == (6, 6)

@@ -10,7 +10,8 @@ import acton
 from acton import ActonError
 from acton.motion.body import resampled
 from acton.readers.conversion import convert
-from acton.readers.raw import Hints, RawMotion
+from acton.readers.precedence import ranked
+from acton.readers.raw import RawMotion
 
 SIGNED_AXES = [
     np.eye(3)[list(o)] * s for o in itertools.permutations(range(3)) for s in itertools.product([1, -1], repeat=3)
@@ -62,7 +63,7 @@ def test_a_body_lying_at_zero_is_not_stood_up(corpus):
 
 def test_the_body_overrules_a_file_but_not_the_user(corpus):
     z_up = corpus.takes[0].recording.positions[..., [2, 0, 1]] * 1000
-    source = convert(RawMotion(z_up, "test", layout="coco17", fps=30, units="m", up="-z"), "a", "", Hints()).source
+    source = convert(RawMotion(z_up, "test", layout="coco17", fps=30, units="m", up="-z"), "a", "", ranked()).source
     assert (source.units, source.up, len(source.notes)) == ("mm", "z", 2)
     assert acton.load(z_up, fps=30, up="-Z").source.up == "-z"
 

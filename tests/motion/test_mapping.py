@@ -78,15 +78,17 @@ def test_a_fixed_order_is_found_from_the_geometry(points, layout, dims):
     assert (recording.source.layout, recording.source.up, recording.skeleton.lacking) == (layout, "y", [])
 
 
-def test_names_or_a_layout_that_the_geometry_contradicts_are_refused(points):
+def test_guessed_names_or_a_layout_that_the_geometry_contradicts_are_refused(points):
     coco = in_order(points, "coco17")
     with pytest.raises(ActonError, match="placed like those of coco17"):
         acton.load(coco, fps=30, layout="Human3.6M")
     with pytest.raises(ActonError, match="17 unnamed joints fit no known layout"):
         acton.load(coco[:, np.random.default_rng(0).permutation(17)], fps=30)
     coco[:, 7] = coco[:, 5] + 0.01
+    names = [name.upper() for name in ORDERS["coco17"].joints]
+    assert "not shaped like a left shoulder" in acton.load(coco, fps=30, joints=names).source.notes[0]
     with pytest.raises(ActonError, match="not shaped like a left shoulder"):
-        acton.load(coco, fps=30, joints=[name.upper() for name in ORDERS["coco17"].joints])
+        acton.load(coco, fps=30, joints=[name.replace("LEFT_KNEE", "LKNE") for name in names])
 
 
 def test_a_mapping_covers_any_other_skeleton(points):
