@@ -8,8 +8,7 @@ from scipy.signal import find_peaks
 
 from acton.corpora.corpus import Take
 from acton.motion.body import Body
-from acton.motion.bones import heading, turned
-from acton.motion.geometry import hip_centre
+from acton.motion.geometry import heading, hip_centre, turned, unit
 from acton.motion.skeleton import CORE
 
 RATE, MOST_SECONDS = 30.0, 30
@@ -40,7 +39,7 @@ class Movement:
         self.poses, self.first, self.step = np.zeros((0, 0), np.float32), 0, 1.0
         if longest := max(stretches, key=lambda stretch: len(stretch.motion), default=None):
             motion = longest.motion[: round(MOST_SECONDS * RATE)]
-            poses = turned(motion - hip_centre(motion, CORE)[:, None], -heading(motion, CORE)[:, None])
+            poses = turned(motion - hip_centre(motion, CORE)[:, None], -heading(motion))
             self.poses = poses.reshape(len(poses), -1)
             self.first, self.step = longest.start, longest.step
 
@@ -88,4 +87,4 @@ def corresponding_spans(one: Movement, other: Movement, rng: np.random.Generator
 def _shapes(spans: np.ndarray) -> np.ndarray:
     """(..., poses, coordinates) -> unit vectors, without the posture that is held throughout."""
     moves = (spans - spans.mean(-2, keepdims=True)).reshape(*spans.shape[:-2], spans.shape[-2] * spans.shape[-1])
-    return np.asarray(moves / np.maximum(np.linalg.norm(moves, axis=-1, keepdims=True), 1e-9))
+    return unit(moves)

@@ -9,13 +9,13 @@ import pandas as pd
 from acton.corpora.corpus import Corpus
 from acton.errors import ActonError
 from acton.evaluation.reclustering import reclustered
+from acton.lexicon.summary import QUARTILES, acton_table, with_take_facts
 from acton.lexicon.transcript import NO_ACTON, Transcript, segment_table
 from acton.metrics.information import entropy
 from acton.metrics.stability import adjusted_mutual_information, matched_overlaps
 from acton.settings import require
 from acton.tokenizer import Tokenizer
 
-QUARTILES = {"seconds_q1": 0.25, "seconds_median": 0.5, "seconds_q3": 0.75}
 COLUMNS = ("acton", "share", "instances", *QUARTILES, "performers", "recordings", "stability")
 OTHER_SEEDS = 2
 GREATEST_SHARE = 0.9
@@ -76,9 +76,10 @@ def report_lexicon(
         other.choose_size(size)
     passes = 1 + (len(against) or OTHER_SEEDS)
     transcripts = _transcripts(tokenizer, corpus, size)
-    frames, instances = _end_to_end(transcripts), _instances(transcripts, corpus)
+    frames, instances = _end_to_end(transcripts), with_take_facts(segment_table(transcripts), corpus)
     require(len(instances), f"{corpus.name}: no frame has a whole body.")
-    table = _per_acton(instances, size)
+    table = acton_table(instances, size)
+    table["performers"] = table["performers"].astype("Int64") + (pd.NA if instances["subject"].isna().all() else 0)
     _refuse_collapse(table, instances["seconds"].sum(), corpus.name)
     on_progress(1, passes)
 
@@ -95,7 +96,7 @@ def report_lexicon(
     return LexiconReport(
         table.reset_index()[list(COLUMNS)],
         instances["name"].nunique(),
-        instances["performer"].nunique(),
+        instances["subject"].nunique(),
         tuple(instances["seconds"].quantile(list(QUARTILES.values()))),
         float(np.mean(agreements)) if others else None,
         compared_with,
@@ -108,32 +109,6 @@ def _transcripts(tokenizer: Tokenizer, corpus: Corpus, size: int) -> list[Transc
 
 def _end_to_end(transcripts: Sequence[Transcript]) -> np.ndarray:
     return np.concatenate([transcript.actons.ravel() for transcript in transcripts])
-
-
-def _instances(transcripts: Sequence[Transcript], corpus: Corpus) -> pd.DataFrame:
-    instances = segment_table(transcripts)
-    frames = instances["end"] - instances["start"]
-    return instances.assign(
-        frames=frames,
-        seconds=frames / instances["name"].map({take.name: take.recording.fps for take in corpus}),
-        performer=instances["name"].map({take.name: take.subject for take in corpus if take.subject}),
-    )
-
-
-def _per_acton(instances: pd.DataFrame, size: int) -> pd.DataFrame:
-    by_acton = instances.groupby("acton")
-    table = pd.DataFrame(
-        {
-            "share": by_acton["frames"].sum() / instances["frames"].sum(),
-            "instances": by_acton.size(),
-            "performers": by_acton["performer"].nunique(),
-            "recordings": by_acton["name"].nunique(),
-        }
-    ).reindex(pd.RangeIndex(size, name="acton"), fill_value=0)
-    table["performers"] = table["performers"].astype("Int64")
-    if instances["performer"].isna().all():
-        table.loc[:, "performers"] = pd.NA
-    return table.assign(**{name: by_acton["seconds"].quantile(share) for name, share in QUARTILES.items()})
 
 
 def _refuse_collapse(table: pd.DataFrame, seconds: float, source: str) -> None:

@@ -12,6 +12,7 @@ from acton.lexicon.duration import penalty_for
 from acton.lexicon.kmeans import cluster, member_means, nearest_columns, squared_distances
 from acton.lexicon.lexicon import Lexicon, decode
 from acton.lexicon.phrases import learn_phrases
+from acton.motion.geometry import unit
 from acton.motion.runs import run_bounds
 
 SPREAD_FRAMES = 8192
@@ -78,7 +79,7 @@ def _with_duration(lexicon: Lexicon, features: np.ndarray, ends: np.ndarray, fra
         lexicon = replace(lexicon, centroids=np.where(counts[:, None] > 0, means, lexicon.centroids))
     centroids, lengths = lexicon.centroids, np.linalg.norm(runs[0], axis=1)
     if np.allclose(lengths, 1, atol=1e-3):  # else a broad acton, whose mean is short, would draw frames from the others
-        centroids = centroids / np.maximum(np.linalg.norm(centroids, axis=1, keepdims=True), 1e-12)
+        centroids = unit(centroids)
     return calibrated(centroids)
 
 

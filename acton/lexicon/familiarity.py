@@ -13,8 +13,7 @@ import numpy as np
 from acton.lexicon.kmeans import nearest_columns, squared_distances
 from acton.methods.statistics import facing_ahead, speeds_of, windowed
 from acton.motion.body import Body
-from acton.motion.bones import norms
-from acton.motion.geometry import body_size, hip_centre
+from acton.motion.geometry import body_size, hip_centre, norms
 from acton.motion.proportions import core_body
 from acton.motion.skeleton import CORE
 

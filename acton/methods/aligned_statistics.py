@@ -19,10 +19,9 @@ from acton.methods.batches.replays import Replays, draw_replays
 from acton.methods.batches.restyling import restyled
 from acton.methods.objectives.moment_contrast import moment_contrast
 from acton.methods.phased_statistics import PhasedStatistics, PhasedStatisticsConfig
-from acton.methods.poses.placement import core_joints
 from acton.methods.smoothing import TORSO_METRES, body_relative, hann_mean, velocity
 from acton.motion.body import Body
-from acton.motion.geometry import hip_centre
+from acton.motion.geometry import core_joints, hip_centre
 from acton.motion.skeleton import CORE, CORE_JOINTS
 from acton.networks.dilated import DilatedConvolutions
 from acton.settings import Settings, require

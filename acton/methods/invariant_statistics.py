@@ -20,11 +20,11 @@ from acton.methods.batches.bank import MotionBank
 from acton.methods.batches.miscapture import with_noise, with_other_joints
 from acton.methods.batches.restyling import restyled
 from acton.methods.objectives.discriminant import difference_scatter, discriminant_axes, mutual_neighbours, persistence
-from acton.methods.poses.placement import core_joints
 from acton.methods.smoothing import TORSO_METRES
 from acton.methods.statistics import coordination, facing_ahead, speeds_of, unit_rows, window_statistics, windowed
 from acton.methods.timing import natural_seconds
 from acton.motion.body import Body
+from acton.motion.geometry import core_joints
 from acton.motion.skeleton import CORE_JOINTS
 from acton.settings import Settings, require
 

@@ -13,8 +13,8 @@ from acton.methods.batches.bank import MotionBank
 from acton.methods.batches.jitter import jittered
 from acton.methods.lac_generator import LacGenerator
 from acton.methods.objectives.momentum_contrast import KeyQueue, queue_contrast
-from acton.methods.poses.placement import placed
 from acton.motion.body import Body
+from acton.motion.geometry import placed
 from acton.networks.unik import Unik, UnikConfig
 from acton.settings import Settings, require
 

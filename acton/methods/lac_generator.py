@@ -11,9 +11,8 @@ from acton.methods.base import LearnedMethod, Method
 from acton.methods.batches.bank import MotionBank
 from acton.methods.batches.cross_pairs import CrossPairs, PairSource, partners
 from acton.methods.poses.bodies import VIEW_DEGREES, slow_heading, within_views
-from acton.methods.poses.placement import turned
 from acton.motion.body import Body
-from acton.motion.geometry import hip_centre
+from acton.motion.geometry import hip_centre, turned
 from acton.motion.skeleton import CORE
 from acton.networks.autoencoder import REACH_FRAMES, STEP_FRAMES, Autoencoder
 from acton.settings import Settings, require

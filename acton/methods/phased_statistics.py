@@ -15,8 +15,8 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from acton.methods.invariant_statistics import InvariantStatistics, InvariantStatisticsConfig
-from acton.methods.poses.placement import core_joints
 from acton.methods.statistics import unit_rows, windowed
+from acton.motion.geometry import core_joints
 from acton.settings import Settings, require
 
 POSTURE_SECONDS = 2.0

@@ -3,8 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from acton.methods.poses.placement import facing_forward
-from acton.motion.geometry import hip_centre, leftward
+from acton.motion.geometry import facing_forward, hip_centre, leftward
 from acton.motion.skeleton import Skeleton
 
 BLOCK = 64

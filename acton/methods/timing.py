@@ -6,10 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from acton.methods.poses.placement import core_joints
 from acton.methods.smoothing import hann_mean, velocity
 from acton.motion.body import Body
-from acton.motion.geometry import hip_centre
+from acton.motion.geometry import core_joints, hip_centre
 
 SMOOTHING_SECONDS = 0.13
 STILL_METRES_PER_SECOND = 0.15

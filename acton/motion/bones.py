@@ -5,8 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from acton.motion.gaps import fill_gaps
-from acton.motion.geometry import leftward
-from acton.motion.skeleton import Skeleton
 
 FLOOR_QUANTILE = 0.1
 """Of the heights of each frame's lowest joint."""
@@ -28,29 +26,6 @@ def children_of(parents: Sequence[int], joint: int) -> list[int]:
 def bone_vectors(poses: np.ndarray, parents: Sequence[int]) -> np.ndarray:
     """From each joint's parent to it; zero for a root."""
     return poses - poses[..., [joint if parent < 0 else parent for joint, parent in enumerate(parents)], :]
-
-
-def norms(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Zero stays zero."""
-    return vectors / np.maximum(norms(vectors), 1e-12)[..., None]
-
-
-def heading(poses: np.ndarray, skeleton: Skeleton) -> np.ndarray:
-    """Radians about Y, from facing +Z. Always 0 in 2D."""
-    left = leftward(poses, skeleton)
-    return np.arctan2(-left[..., 2], left[..., 0]) if poses.shape[-1] == 3 else np.zeros(poses.shape[:-2])
-
-
-def turned(vectors: np.ndarray, angle: np.ndarray | float) -> np.ndarray:
-    """About Y. `angle` broadcasts against all axes but the last."""
-    if vectors.shape[-1] == 2:
-        return vectors
-    cos, sin, x, z = np.cos(angle), np.sin(angle), vectors[..., 0], vectors[..., 2]
-    return np.stack([cos * x + sin * z, vectors[..., 1], cos * z - sin * x], -1)
 
 
 def without_gaps(poses: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from acton.errors import blaming
 from acton.files import check_suffix, replacing
-from acton.motion.bones import turned
+from acton.motion.geometry import facing_forward
 from acton.motion.proportions import core_poses
 from acton.motion.recording import Recording
 from acton.motion.skeleton import Skeleton
@@ -80,5 +80,5 @@ def _views(pose: np.ndarray, skeleton: Skeleton) -> list[np.ndarray]:
     if pose.shape[1] == 2:
         return [pose]
     left = np.nansum([core[f"left_{part}"][0] - core[f"right_{part}"][0] for part in ("hip", "shoulder")], 0)
-    across, y, forward = turned(pose, np.arctan2(left[2], left[0])).T
+    across, y, forward = facing_forward(pose, left).T
     return [np.stack([across, y], 1), np.stack([-forward, y], 1)]

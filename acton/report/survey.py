@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from acton.corpora.corpus import Corpus
+from acton.lexicon.summary import acton_table, transition_counts, with_take_facts
 from acton.lexicon.transcript import Transcript, segment_table
 from acton.motion.parts import WHOLE_BODY
 from acton.settings import require
@@ -75,15 +76,8 @@ class Survey:
     @cached_property
     def actons(self) -> pd.DataFrame:
         """A row for each of the K, all zeros for one that does not occur."""
-        by_acton = self.segments.assign(subject=self.fact("subject")).groupby("acton")
-        table = {
-            "instances": by_acton.size(),
-            "share": by_acton["seconds"].sum() / self.segments["seconds"].sum(),
-            "seconds": by_acton["seconds"].median(),
-            "performers": by_acton["subject"].nunique(),
-            "recordings": by_acton["take"].nunique(),
-        }
-        return pd.DataFrame(table).reindex(range(self.size), fill_value=0)
+        table = acton_table(self.segments, self.size).rename(columns={"seconds_median": "seconds"})
+        return table[["instances", "share", "seconds", "performers", "recordings"]].fillna(0)
 
     @cached_property
     def histograms(self) -> dict[str, Histogram]:
@@ -109,26 +103,17 @@ class Survey:
 
     @cached_property
     def transitions(self) -> pd.DataFrame:
-        """source, target and count, commonest first. A pair never spans two people, or a gap in tracking."""
-        before, after = self.segments, self.segments[["track", "start", "acton"]].shift(-1)
-        touching = (before["track"] == after["track"]) & (before["end"] == after["start"])
-        pairs = pd.DataFrame({"source": before["acton"][touching], "target": after["acton"][touching].astype(int)})
-        return (
-            pairs.groupby(["source", "target"])
-            .size()
-            .sort_values(ascending=False, kind="stable")
-            .reset_index(name="count")
-        )
+        """source, target and count, commonest first."""
+        counts = transition_counts(self.segments, self.size)
+        source, target = counts.nonzero()
+        pairs = pd.DataFrame({"source": source, "target": target, "count": counts[source, target]})
+        return pairs.sort_values("count", ascending=False, kind="stable", ignore_index=True)
 
 
 def _placed(segments: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
     places = segments["name"].map({take.name: place for place, take in enumerate(corpus)}).to_numpy(int)
-    rates, first = np.array([(t.recording.fps, t.recording.source.first_person) for t in corpus])[places].T
-    segments = segments.assign(
-        take=places,
-        body=segments["person"] - first.astype(int),
-        seconds=(segments["end"] - segments["start"]) / rates,
-    )
+    first = np.array([take.recording.source.first_person for take in corpus])[places]
+    segments = with_take_facts(segments, corpus).assign(take=places, body=segments["person"] - first)
     return segments.assign(track=segments.groupby(["take", "body"]).ngroup())
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acton.motion.bones import FLOOR_QUANTILE, bone_vectors, children_of, norms, tree_order, turned, unit
-from acton.motion.geometry import core_point
+from acton.motion.bones import FLOOR_QUANTILE, bone_vectors, children_of, tree_order
+from acton.motion.geometry import core_point, norms, turned, unit
 from acton.motion.proportions import length, sampled
 from acton.motion.recording import Recording
 from acton.motion.skeleton import CORE_JOINTS, Skeleton

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from acton.motion.bones import bone_vectors, children_of, heading, norms, tree_order, turned, unit
+from acton.motion.bones import bone_vectors, children_of, tree_order
+from acton.motion.geometry import heading, norms, turned, unit
 from acton.motion.recording import Recording
 from acton.settings import require
 
@@ -31,7 +32,7 @@ def write_bvh(recording: Recording, path: Path) -> None:
     lengths = norms(bones)
     require(np.ptp(lengths, axis=0).max() < STRETCH_METRES, "BVH needs tracked bones that keep their lengths.")
     # Positions do not say how a bone is twisted. Resting in the mean pose keeps rotations, and so false twist, small.
-    usual = unit(turned(bones, -heading(poses, recording.skeleton)[:, None]).mean(0, dtype=np.float64))
+    usual = unit(turned(bones, -heading(poses, recording.skeleton)).mean(0, dtype=np.float64))
     rest = np.where(norms(usual)[:, None] > 0.5, usual, [0, 1, 0]) * lengths.mean(0, dtype=np.float64)[:, None]
 
     header = ["HIERARCHY", *_hierarchy(_names(recording), parents, rest * CENTIMETRES, order[0], 0), "MOTION"]

@@ -15,10 +15,9 @@ from acton.methods.batches.cross_pairs import PairSource, partners
 from acton.methods.encoding import encode_in_pieces
 from acton.methods.lac_generator import invariance_loss, triplet_loss, velocity_loss
 from acton.methods.poses.bodies import VIEW_DEGREES, bones_of, on_bodies, seen_from, varied
-from acton.methods.poses.placement import turned
 from acton.motion.body import Body
 from acton.motion.figure import BONES, MIDPOINTS
-from acton.motion.geometry import body_size, hip_centre, leftward
+from acton.motion.geometry import body_size, hip_centre, leftward, turned
 from acton.motion.skeleton import CORE, CORE_JOINTS
 from acton.networks.autoencoder import Autoencoder
 from acton.recipe import Recipe

@@ -7,7 +7,7 @@ import torch
 import acton
 from acton.fitting import begin_fit
 from acton.methods.encoding import encode_in_pieces
-from acton.methods.poses.placement import turned
+from acton.motion.geometry import turned
 from acton.networks.codebook import DEAD_SHARE, Codebook
 from acton.recipe import Recipe
 from acton.training.checkpoint import load_checkpoint, save_checkpoint

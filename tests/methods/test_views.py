@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 
 from acton.methods.batches.bank import MotionBank
 from acton.methods.batches.views import AugmentConfig, two_views
-from acton.methods.poses.placement import placed, turned
 from acton.methods.tcn import TcnConfig, draw_triplets
-from acton.motion.geometry import hip_centre, leftward
+from acton.motion.geometry import hip_centre, leftward, placed, turned
 from acton.motion.skeleton import CORE
 
 seeds = st.integers(0, 10_000)

@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 
 import acton
 from acton.motion.body import Body
-from acton.motion.bones import turned
 from acton.motion.figure import BONE_LENGTHS, REST_POSE, TO_BONES, TO_JOINTS
+from acton.motion.geometry import turned
 from acton.motion.proportions import core_body
 from acton.motion.repair.pipeline import BEHIND_SECONDS, ahead_frames, repair
 from acton.motion.skeleton import CORE_JOINTS
@@ -41,7 +41,7 @@ def fast_but_real(fps):
     time = np.arange(4 * fps) / fps
     stride, across = 0.9 * np.sin(2 * np.pi * 1.8 * time), 0.35 * np.sin(np.pi * 2 * time) ** 2
     return {
-        "a spin at 2.5 turns a second": turned(swung(0 * time + 0.5, "left", "z"), 5 * np.pi * time[:, None]),
+        "a spin at 2.5 turns a second": turned(swung(0 * time + 0.5, "left", "z"), 5 * np.pi * time),
         "a sprint": swung(-stride, "right", "x", poses=swung(stride, "left", "x")),
         "legs that cross": swung(across, "right", "z", poses=swung(-across, "left", "z")),
         "a snap kick": swung(-1.8 * np.exp(-(((time - 2) / 0.12) ** 2)), "left", "x"),
@@ -86,7 +86,7 @@ def test_a_bone_of_impossible_length_is_not_believed():
 def test_a_hidden_limb_goes_with_the_body_and_towards_where_it_is_next_seen():
     time = np.arange(120) / 30
     truth = swung(0.3 * time, "left", "z", ("shoulder", "elbow", "wrist"))
-    truth = turned(truth, 2 * time[:, None]) + time[:, None, None] * [1, 0, 0]
+    truth = turned(truth, 2 * time) + time[:, None, None] * [1, 0, 0]
     faulty = truth.copy()
     faulty[45:75, joints("left", "elbow", "wrist")] = np.nan
     result = repair(faulty, 30)

@@ -211,7 +211,7 @@ def test_the_command_writes_one_dance_in_any_format(workplace):
         ("--seconds 5 --out takes/d.bvh", "part of the corpus"),
         ("--seconds 5 --out model/d.npy", "inside the model"),
         ("--seconds 5 --out capture.bvh", "--overwrite"),
-        ("--seconds 5 --out d.npy --parts takes/index.csv", "part of the corpus"),
+        ("--seconds 5 --out d.npy --parts takes/index.csv", "own files"),
     ],
 )
 def test_a_bad_request_is_explained_and_changes_nothing(workplace, words, cause):

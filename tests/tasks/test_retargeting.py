@@ -10,8 +10,7 @@ from typer.testing import CliRunner
 import acton
 from acton import ActonError
 from acton.corpora.corpus import Corpus, Take
-from acton.motion.bones import heading, turned
-from acton.motion.geometry import body_size, hip_centre
+from acton.motion.geometry import body_size, heading, hip_centre, turned
 from acton.motion.recording import Recording
 from acton.motion.skeleton import CORE
 from acton.tasks.retargeting import combine, move_along, performance, retarget
@@ -109,7 +108,7 @@ def test_turning_and_travel_are_kept_without_drift(generators):
     still = figure(arms=1, seconds=60)
     angle = np.linspace(0, 4 * np.pi, still.frames)
     path = np.c_[np.sin(angle), 0 * angle, np.linspace(0, 10, still.frames)]
-    source = changed(still, lambda x: turned(x, angle[:, None]) + path[:, None])
+    source = changed(still, lambda x: turned(x, angle) + path[:, None])
     source = changed(source, lambda x: x[:, :-200])
     result = retarget(generators[3], source, source).recording.positions[0]
     assert np.abs(np.unwrap(heading(result, COMMON_BODY)) - angle[:-200]).max() < 0.3

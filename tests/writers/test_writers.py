@@ -58,7 +58,7 @@ def test_bvh_is_plain_whatever_the_joints_are_called(take, tmp_path):
 
 def test_angles_do_not_wrap_as_the_body_spins(take, tmp_path, monkeypatch):
     monkeypatch.setattr(bvh, "BLOCK_FRAMES", 16)
-    poses = bvh.turned(take.positions, np.linspace(0, 4 * np.pi, 60)[:, None]).astype(np.float32)
+    poses = bvh.turned(take.positions, np.linspace(0, 4 * np.pi, 60)).astype(np.float32)
     write_motion(replace(take, positions=poses), path := tmp_path / "spin.bvh")
     angles = np.loadtxt(path.read_text().splitlines()[-60:])[:, 3:]
     assert np.abs(np.diff(angles, axis=0)).max() < 30 and np.ptp(angles[:, 2]) > 680

@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor
 
-from acton.methods.poses.placement import turned
+from acton.motion.geometry import turned
 from acton.networks.packing import to_device
 
 SHIFT_METRES = 0.2

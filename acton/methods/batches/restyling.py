@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from acton.methods.poses.placement import turned
 from acton.methods.smoothing import hann_mean
+from acton.motion.geometry import turned
 from acton.motion.skeleton import CORE_JOINTS
 from acton.networks.packing import to_device
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from acton.methods.poses.placement import placed, turned
+from acton.motion.geometry import placed, turned
 from acton.motion.skeleton import Skeleton
 from acton.networks.packing import Packing, positions_within, to_device
 from acton.settings import require

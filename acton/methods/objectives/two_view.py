@@ -10,8 +10,8 @@ from acton.hardware import arithmetic
 from acton.methods.base import LearnedMethod
 from acton.methods.batches.bank import MotionBank
 from acton.methods.batches.views import AugmentConfig, Views, two_views
-from acton.methods.poses.placement import placed
 from acton.motion.body import Body
+from acton.motion.geometry import placed
 from acton.networks.packing import to_device
 from acton.networks.transformer import Transformer, TransformerConfig
 from acton.process import keep_few_kernels

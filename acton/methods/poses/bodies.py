@@ -6,10 +6,9 @@ from functools import cache
 import torch
 from torch import Tensor
 
-from acton.methods.poses.placement import heading, turned
 from acton.methods.smoothing import hann_mean
 from acton.motion.figure import BONES, TO_BONES, TO_JOINTS
-from acton.motion.geometry import body_size, hip_centre
+from acton.motion.geometry import body_size, heading, hip_centre, turned
 from acton.motion.skeleton import CORE
 
 VIEW_DEGREES = (-90, -60, -30, 0, 30, 60, 90)

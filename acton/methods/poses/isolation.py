@@ -11,6 +11,7 @@ import numpy as np
 
 from acton.motion.body import Body
 from acton.motion.figure import ARM, HALF_HIPS, HALF_SHOULDERS, LEG, NECK, SIDES, SPINE
+from acton.motion.geometry import unit
 from acton.motion.skeleton import CORE_JOINTS
 
 LEFT, UP = 0, 1
@@ -30,7 +31,7 @@ def isolated(motion: np.ndarray, joints: Collection[str]) -> np.ndarray:
     at = dict(zip(CORE_JOINTS, motion.swapaxes(0, 1), strict=True))
     axes = np.eye(motion.shape[-1], dtype=motion.dtype)
     neck = (at["left_shoulder"] + at["right_shoulder"]) / 2
-    spine = _unit(neck - (at["left_hip"] + at["right_hip"]) / 2, axes[UP])
+    spine = unit(neck - (at["left_hip"] + at["right_hip"]) / 2, axes[UP])
     pelvis = _frame(np.broadcast_to(axes[UP], spine.shape), at["left_hip"] - at["right_hip"])
     chest = _frame(spine, at["left_shoulder"] - at["right_shoulder"])
     still = np.broadcast_to(axes, chest.shape)
@@ -40,7 +41,7 @@ def isolated(motion: np.ndarray, joints: Collection[str]) -> np.ndarray:
     )
 
     def carried(bone: np.ndarray, old: np.ndarray, new: np.ndarray) -> np.ndarray:
-        return np.asarray(np.einsum("fa,fad->fd", _unit(np.einsum("fad,fd->fa", old, bone), -axes[UP]), new))
+        return np.asarray(np.einsum("fa,fad->fd", unit(np.einsum("fad,fd->fa", old, bone), -axes[UP]), new))
 
     new_neck = SPINE * new_chest[:, UP]
     skull = carried(at["head"] - neck, chest, new_chest) if "head" in joints else new_chest[:, UP]
@@ -63,16 +64,11 @@ def ever_moves(motions: Iterable[np.ndarray], joints: Collection[str]) -> bool:
     return any(np.ptp(isolated(motion, joints), axis=0).max() > LEAST_METRES for motion in motions)
 
 
-def _unit(vectors: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
-    lengths = np.sqrt(np.einsum("fd,fd->f", vectors, vectors))[:, None]
-    return np.where(lengths > 1e-6, vectors / np.maximum(lengths, 1e-6), otherwise)
-
-
 def _frame(up: np.ndarray, left: np.ndarray) -> np.ndarray:
     """(frames, axes, dims): left, up and, in 3D, forward. In 2D, left is the picture's whichever way the body faces."""
     if up.shape[1] == 2:
         return np.stack([np.stack([up[:, 1], -up[:, 0]], 1), up], 1)
-    left = _unit(left - up * np.einsum("fd,fd->f", left, up)[:, None], np.eye(3, dtype=up.dtype)[LEFT])
+    left = unit(left - up * np.einsum("fd,fd->f", left, up)[:, None], np.eye(3, dtype=up.dtype)[LEFT])
     return np.stack([left, up, np.cross(left, up)], 1)
 
 

@@ -6,9 +6,8 @@ stays hidden settles into the rest pose.
 
 import numpy as np
 
-from acton.motion.bones import norms, unit
 from acton.motion.figure import ARM, LEG, REST_POSE, SIDES
-from acton.motion.geometry import SIZE_BONES
+from acton.motion.geometry import SIZE_BONES, norms, unit
 from acton.motion.skeleton import CORE_JOINTS
 
 MEMORY_SECONDS, AHEAD_SECONDS = 3.0, 1.0

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from acton.errors import ActonError
-from acton.motion.bones import norms, unit
+from acton.motion.geometry import norms, unit
 from acton.tasks.composition.stock import Stock, joint_speeds
 from acton.tasks.rig import Motion, level
 

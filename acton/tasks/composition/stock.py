@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from acton.corpora.corpus import Corpus
+from acton.lexicon.summary import transition_counts
 from acton.motion.body import resampled
-from acton.motion.bones import heading, norms, turned
+from acton.motion.geometry import heading, norms, turned
 from acton.settings import require
 from acton.tasks.rig import Motion, Rig, level
 
@@ -71,8 +72,10 @@ class Stock:
         edges = motion.at(np.c_[instances["first"], instances["stop"] - 1].ravel())
         poses = rig.poses(edges) - level(edges.root)[:, None]
         headings = heading(poses, rig.skeleton)
-        ends = turned(poses, -headings[:, None]).reshape(len(instances), 2, -1) / np.sqrt(len(rig.lengths))
-        return cls(rig, fps, motion, instances, headings.reshape(-1, 2), ends, limits, _transitions(segments, size))
+        ends = turned(poses, -headings).reshape(len(instances), 2, -1) / np.sqrt(len(rig.lengths))
+        return cls(
+            rig, fps, motion, instances, headings.reshape(-1, 2), ends, limits, transition_counts(segments, size)
+        )
 
 
 def joint_speeds(poses: np.ndarray, fps: float) -> np.ndarray:
@@ -93,8 +96,3 @@ def _speed_limits(*measurements: np.ndarray) -> tuple[float, np.ndarray]:
 def _none(flags: np.ndarray, starts: pd.Series, stops: pd.Series) -> np.ndarray:
     before = np.r_[0, np.cumsum(flags)]
     return before[stops] == before[starts]
-
-
-def _transitions(segments: pd.DataFrame, size: int) -> np.ndarray:
-    pairs = segments.merge(segments, left_on=["name", "person", "end"], right_on=["name", "person", "start"])
-    return np.bincount(pairs["acton_x"] * size + pairs["acton_y"], minlength=size**2).reshape(size, size)
