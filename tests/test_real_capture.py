@@ -155,5 +155,6 @@ def test_unlikeness_is_calibrated_and_an_upside_down_take_is_named(corpus, defau
         mapped(upright, lambda one: replace(one, positions=one.positions * np.float32([1, -1, -1])))
     )
     assert roc_auc_score([0] * len(usual) + [1] * len(flipped), [*usual, *flipped["unlikeness"]]) > 0.99
-    assert [line.partition(": 100% of it is unlike")[0] for line in caplog.messages] == [take.name for take in unseen]
+    (line,) = caplog.messages
+    assert line.startswith(unseen[0].name) and f"and {len(unseen) - 3} more: 100% of it is unlike" in line
     assert {record.levelno for record in caplog.records} == {logging.WARNING}

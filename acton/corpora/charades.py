@@ -10,12 +10,10 @@ from acton.corpora.official import Annotation, files_by_id, find_named, read_all
 from acton.corpora.reading import OnProgress
 from acton.errors import ActonError, blaming
 from acton.readers.delimited import read_table
-from acton.readers.precedence import ranked
+from acton.readers.precedence import UNSTATED_FPS, ranked
 from acton.settings import Settings
 
 ANNOTATIONS = re.compile(r"charades\.json|charades_v1_(?P<split>train|test)\.csv", re.IGNORECASE)
-UNSTATED_FPS = 24.0001
-"""Serves for filling gaps until the frames are counted. No file states this rate, which shows that it was used."""
 
 
 def find_charades(path: Path) -> Path | None:

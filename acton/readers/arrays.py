@@ -102,7 +102,9 @@ def _on_timeline(raw: RawMotion, stored: dict[str, np.ndarray]) -> RawMotion:
         raise ActonError(f"its {key} does not rise from frame to frame; a file holds one take.")
     frames = since[key].astype(np.int64) if numbered else timeline.frames_at(since[key])
     if raw.fps is None and timed and np.isfinite(since[timed]).all():
-        raw = replace(raw, fps=timeline.frame_rate(frames, since[timed], timeline.seconds_in(timed)))
+        timing = frames, since[timed], timeline.seconds_in(timed)
+        fps = timeline.frame_rate(*timing)
+        raw = replace(raw, fps=fps, fps_is_guessed=timeline.is_guessed(fps, *timing))
     if frames[-1] == rows - 1:
         return raw
     poses, own = raw.positions.reshape(-1, *raw.positions.shape[2:]), np.arange(people * rows).reshape(people, rows)

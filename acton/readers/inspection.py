@@ -6,17 +6,15 @@ import numpy as np
 
 from acton.motion.recording import Recording
 from acton.motion.skeleton import CORE_JOINTS
-
-STAND_IN_RATE = 30.0001
-"""For reading a file that states no rate. It decides only which gaps are short, and is never shown."""
+from acton.readers.precedence import UNSTATED_FPS
 
 
 def facts_of(recording: Recording) -> dict[str, Any]:
-    fps = None if recording.fps == STAND_IN_RATE else recording.fps
+    fps = None if recording.fps == UNSTATED_FPS else recording.fps
     skeleton, source = recording.skeleton, recording.source
     used = [joint for point in skeleton.core for joint in point]
     tracked = np.all(recording.valid[..., used or slice(None)], -1).mean(1)
-    facts = {
+    return {
         "name": recording.name,
         "path": source.path,
         "format": source.format,
@@ -39,4 +37,3 @@ def facts_of(recording: Recording) -> dict[str, Any]:
         "joint_names": list(skeleton.joints),
         "notes": list(source.notes),
     }
-    return facts, recording

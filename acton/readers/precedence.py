@@ -20,6 +20,8 @@ from acton.settings import Settings, typed
 KEYS = tuple(hint.name for hint in fields(Hints))
 OF_THE_SKELETON = ("layout", "joints", "parents")
 RATES = (0.5, 10_000)
+UNSTATED_FPS = 30.0001
+"""As a default, it lets a file be read that has no rate, and decides only which gaps are short. No file states it."""
 
 
 @dataclass(kw_only=True)
@@ -90,7 +92,11 @@ def settled(raw: RawMotion, hints: RankedHints) -> Settled:
             notes.append(f"{key}={_text(shared)} was not applied, since the file or its index row says {_text(chosen)}")
         return chosen
 
-    fps = winner("fps", raw.fps, hints.fps, hints.shared.get("fps"))
+    given_fps = None if hints.fps == UNSTATED_FPS else hints.fps
+    stated_fps = None if raw.fps_is_guessed and given_fps is not None else raw.fps
+    fps = winner("fps", stated_fps, hints.fps, hints.shared.get("fps"))
+    if raw.fps_is_guessed and given_fps is None:
+        notes.append(f"its times have no unit, and were read in the one that gives {fps:g} fps; fps= overrules it")
     if fps is None:
         raise ActonError("it states no frame rate; give one with fps=, or in corpus.yaml or index.csv.")
     if not RATES[0] <= fps <= RATES[1]:

@@ -28,6 +28,8 @@ class RawMotion:
     """x, y or z, with a minus sign where the axis points down, as in images."""
     layout: str | None = None
     """The name of a known layout, for a format whose joints have a fixed order."""
+    fps_is_guessed: bool = False
+    """It comes from times whose unit is not stated, and is not seconds."""
     rest: np.ndarray | None = None
     """(joints, 3): a rig's pose with every angle at zero."""
     end_sites: int = 0

@@ -18,8 +18,8 @@ UNIT_OF_TIME = "|".join(SECONDS)
 SLOWEST_FPS, FASTEST_FPS = 4, 2000
 FASTEST_GUESSED_FPS = 240
 """Where the unit is not stated and is not seconds. Times that step by 2 are more often frames than milliseconds."""
-LONGEST_COUNTED_STEP = 10
-"""Every fifth or tenth frame of a video, by its number, looks like 200 or 100 fps in milliseconds."""
+SHORTEST_TIMED_STEP = 10
+"""Of even, whole steps. Every fifth frame of a video, by its number, would look like 200 fps in milliseconds."""
 LAST_FRAME = 10**15
 
 
@@ -74,11 +74,16 @@ def frame_rate(frames: np.ndarray, moments: np.ndarray, seconds: float | None) -
     return float(round(fps) if abs(fps - round(fps)) <= doubt and fps > 1 else f"{fps:.6g}")
 
 
+def is_guessed(fps: float | None, frames: np.ndarray, moments: np.ndarray, seconds: float | None) -> bool:
+    """Whether `frame_rate` took times with no stated unit to be in another than seconds."""
+    return bool(fps and seconds is None and np.ptp(moments) * fps > 10 * np.ptp(frames))
+
+
 def _likely_seconds(step: float, counted: bool) -> float | None:
     """In one unit of times that rise by `step`. If they are `counted`, every step is the same whole number."""
     if 1 / FASTEST_FPS <= step <= 1 / SLOWEST_FPS:
         return 1.0
-    if counted and step <= LONGEST_COUNTED_STEP:
+    if counted and step < SHORTEST_TIMED_STEP:
         return None
     rates = {unit: 1 / (step * unit) for unit in SECONDS.values()}
     return next((unit for unit, fps in rates.items() if SLOWEST_FPS <= fps < FASTEST_GUESSED_FPS + 0.5), None)

@@ -56,16 +56,16 @@ def motion_from_rows(
     cells = dict(zip(roles, rows.texts.T, strict=True))
     if "person" in cells:
         cells["person"] = name_numbers(cells["person"])[0]
-    frames, fps = _timeline(replace(table, header=tuple(header.names)), roles, cells, rows.lines)
+    frames, fps, guessed = _timeline(replace(table, header=tuple(header.names)), roles, cells, rows.lines)
     # A rate in the header is that of the rows, which is not that of frame numbers that go up in larger steps.
     if header.fps and not (fps and np.median(np.diff(np.unique(frames)).tolist() or 1) > 1):
-        fps = header.fps
+        fps, guessed = header.fps, False
     poses = _poses(rows.numbers, body)
     tracked = track_people("table", poses, frames, int(frames.max()) + 1, cells.get("person"), "person" not in cells)
     unit = _unit([header.names[parts[axis]] for parts in body.joints if parts for axis in body.axes[: poses.shape[2]]])
     notes = header.notes + body.notes + (FLAT,) * (poses.shape[2] < len(body.axes)) + tracked.notes
     named = replace(tracked, joints=body.names, layout=body.layout, notes=notes)
-    return split_subjects(replace(named, fps=fps, units=unit or header.units, up=header.up))
+    return split_subjects(replace(named, fps=fps, fps_is_guessed=guessed, units=unit or header.units, up=header.up))
 
 
 def letters(cell: str) -> str:
@@ -110,8 +110,8 @@ def name_numbers(names: np.ndarray) -> tuple[np.ndarray, list[str]]:
 
 def _timeline(
     table: Table, roles: dict[str, int], cells: dict[str, np.ndarray], lines: np.ndarray
-) -> tuple[np.ndarray, float | None]:
-    """Each row's frame, counted from the earliest, and the rate."""
+) -> tuple[np.ndarray, float | None, bool]:
+    """Each row's frame, counted from the earliest; the rate; and whether the unit of time was guessed for it."""
     people = cells.get("person", np.zeros(len(lines), int))
     timed = np.array([cell.lower() not in BLANKS for cell in cells.get("time", ())], bool)
     moments, seconds = None, None
@@ -136,8 +136,11 @@ def _timeline(
             raise ActonError(f"line {lines[row + 1]}: the time goes backwards; save each take in a file of its own.")
         frames = timeline.frames_at(moments)
     if "fps" in cells and (stated := table.number(cells["fps"][0], lines[0], "fps")) > 0:
-        return frames, stated
-    return frames, None if moments is None else timeline.frame_rate(frames[timed], moments, seconds)
+        return frames, stated, False
+    if moments is None:
+        return frames, None, False
+    fps = timeline.frame_rate(frames[timed], moments, seconds)
+    return frames, fps, timeline.is_guessed(fps, frames[timed], moments, seconds)
 
 
 def _refuse_repeats(frames: np.ndarray, people: np.ndarray, lines: np.ndarray) -> None:

@@ -73,7 +73,8 @@ def test_clips_with_no_body_or_listed_as_missing_are_counted_and_damaged_ones_st
     for folder in (ntu, listed.parent):
         caplog.clear()
         assert len(acton.load_corpus(folder)) == len(others) + 1
-        assert "1 clips that are listed" in caplog.messages[0] and "2 recordings that show nobody" in caplog.messages[1]
+        assert "1 clips that are listed" in caplog.messages[0] and caplog.messages[1].count(".skeleton") == 2
+        assert "shows nobody" in caplog.messages[1]
     damaged.write_text(damaged.read_text()[:500])
     with pytest.raises(acton.ActonError, match=damaged.name):
         acton.load_corpus(ntu)

@@ -13,7 +13,6 @@ from acton.corpora.labels import LabelCleaner
 from acton.corpora.official import read_annotations
 from acton.corpora.pku_mmd import read_labels, read_split
 from acton.corpora.sheets import read_segments
-from acton.corpora.tsu import find_tsu, load_tsu
 from official_layouts import write_annotations, write_charades_folder, write_pku_mmd_folder, write_tsu_folder
 from support import small_corpus
 
@@ -65,11 +64,11 @@ def test_absent_and_unpeopled_recordings_are_counted_and_damaged_ones_stop_it(da
     absent, unpeopled, damaged, *_ = sorted((tmp_path / "Skeleton").iterdir())
     absent.unlink()
     unpeopled.write_text(json.dumps({"njts": 13, "frames": [[], []]}))
-    assert len(load_tsu(find_tsu(tmp_path))) == len(written) - 2
-    assert "no pose file" in caplog.messages[0] and "show nobody" in caplog.messages[1]
+    assert len(acton.load_corpus(tmp_path)) == len(written) - 2
+    assert "no pose file" in caplog.messages[0] and "shows nobody" in caplog.messages[1]
     damaged.write_text(damaged.read_text()[:500])
     with pytest.raises(acton.ActonError, match=r"v3d\.json: not whole JSON"):
-        load_tsu(find_tsu(tmp_path))
+        acton.load_corpus(tmp_path)
 
 
 @pytest.mark.parametrize("as_csv", [False, True])

@@ -100,6 +100,13 @@ def test_a_hint_that_replaces_or_loses_is_told_in_one_line(tmp_path, caplog):
     ]
 
 
+def test_a_rate_from_times_without_a_unit_is_told_and_yields_to_any_hint(arrays, tmp_path, caplog):
+    table = pd.DataFrame(arrays[0].reshape(150, -1), columns=[f"{axis}{at}" for at in range(17) for axis in "xyz"])
+    table.assign(time=np.arange(150) * 40).to_csv(tmp_path / "take.csv", index=False)
+    assert acton.load_corpus(tmp_path, fps=30).takes[0].recording.fps == 30 and not caplog.messages
+    assert acton.load(tmp_path / "take.csv").fps == 25 and "its times have no unit" in caplog.text
+
+
 def test_a_role_has_its_own_hints_and_a_query_is_only_filled_in(tmp_path):
     take = str(write_bvh(tmp_path / "take.bvh", 120))
     first, second = read_excerpts([take, take], {"fps": 30, "second": {"fps": 50}})

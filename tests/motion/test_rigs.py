@@ -39,7 +39,7 @@ def spelt(bone, naming):
 
 
 def write_rig(path, build=(), naming=NAMINGS[0], scale=1.0, up="y", rest_up=None, heading=0.0, bed=None, seed=0):
-    """In cm times `scale`. It stands on the floor, or with `bed` lies on its back at that height, away from the origin."""
+    """In cm times `scale`. It stands on the floor, or with `bed` lies at that height, away from the origin."""
     factors = dict(zip(["Spine1", "Head", *STEMS], build, strict=False))
     offsets = {
         name: np.array(bone[1:]) * factors.get(re.sub("Left|Right", "", name), 1) for name, bone in BONES.items()
@@ -120,7 +120,7 @@ def dances(corpus):
 
 
 def on_a_bed(dance):
-    pose = FLAT.apply(dance[0] - dance[0].mean(0)) * [1, 0.2, 1] + [3, 0.6, 3]
+    pose = FLAT.apply(dance[0] - dance[0].mean(0)) + np.array([3, 0.8, 3])
     return pose + np.random.default_rng(0).normal(0, 0.003, dance.shape)
 
 

@@ -103,7 +103,7 @@ def test_a_time_column_gives_the_rate(tmp_path, fps, name, written):
 def test_dropped_frames_are_gaps_and_a_count_is_no_time(tmp_path):
     raw = read(tmp_path, table(time=np.arange(120) / 30).drop(index=[10, 50, 51, 52]))
     assert raw.fps == 30 and np.flatnonzero(np.isnan(raw.positions[0, :, 0, 0])).tolist() == [10, 50, 51, 52]
-    for step, fps in [(1, None), (2, None), (0.5, None), (10, None), (40, 25)]:
+    for step, fps in [(1, None), (2, None), (0.5, None), (5, None), (40, 25)]:
         assert read(tmp_path, table(time=np.arange(120) * step)).fps == fps
     assert read(tmp_path, table(time_ms=np.arange(120) * 2)).fps == 500
 

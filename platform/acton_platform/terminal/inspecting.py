@@ -14,7 +14,8 @@ from acton.errors import ActonError
 from acton.files import write_text
 from acton.motion.recording import Recording
 from acton.notices import lines_of, notify, silenced
-from acton.readers.inspection import STAND_IN_RATE, facts_of
+from acton.readers.inspection import facts_of
+from acton.readers.precedence import UNSTATED_FPS
 from acton.settings import Settings, require
 
 Facts = dict[str, Any]
@@ -30,7 +31,7 @@ def run_inspect(
         from acton_platform.terminal.outputs import check_file
 
         check_file(draw, [path], overwrite)
-    inputs = resolve(path, hints, datasets=not write_index, defaults={"fps": STAND_IN_RATE})
+    inputs = resolve(path, hints, datasets=not write_index, defaults={"fps": UNSTATED_FPS})
     if inputs.errors:
         raise inputs.errors[0]
     single = inputs.is_single or (path.is_file() and set(inputs.files) == {path})
