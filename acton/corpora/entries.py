@@ -46,12 +46,12 @@ def with_unique_names(entries: Sequence[Entry], root: Path | None = None) -> lis
     if len(set(names)) == len(names):
         return list(entries)
     places = [absolute(path) if (path := entry.path) else None for entry in entries]
-    top = absolute(root) if root else Path(os.path.commonpath([place.parent for place in places if place] or ["."]))
+    top = absolute(root) if root else Path(os.path.commonpath([place.parent for place in places if place] or [Path()]))
     paths, stems = list(names), list(names)
     for at, (entry, place) in enumerate(zip(entries, places, strict=True)):
         if place and place.is_relative_to(top):
-            path, times = composed(place.relative_to(top).as_posix()), f"@{entry.range.text}" if entry.range else ""
-            paths[at], stems[at] = path + times, path.removesuffix(place.suffix) + times
+            relative, times = composed(place.relative_to(top).as_posix()), f"@{entry.range.text}" if entry.range else ""
+            paths[at], stems[at] = relative + times, relative.removesuffix(place.suffix) + times
     for longer in (stems, paths, [f"{path}#{number}" for number, path in enumerate(paths, 1)]):
         uses = Counter(names)
         names = [name if uses[name] == 1 else other for name, other in zip(names, longer, strict=True)]

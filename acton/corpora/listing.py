@@ -87,7 +87,7 @@ class Lister:
         return self._described_by(folder, top), [IndexRow(name, "", {}, {})]
 
     def _indexes_above(self, folder: Path) -> list[Path]:
-        indexes = []
+        indexes: list[Path] = []
         for above in (folder, *folder.parents):
             indexes += filter(None, [self._descriptions(above).get(INDEX_CSV)])
             if CORPUS_YAML in self._descriptions(above):

@@ -39,6 +39,7 @@ class _Group:
 
     def reconciled(self, request: Request, outcome: Outcome) -> Outcome:
         """Only a file that disagrees is read again, so the others stay in the cache whatever lies beside them."""
+        rigs: tuple[Consensus, ...]
         if isinstance(outcome, Recording):
             rig = self.rigs.get(_key(outcome))
             rigs = (rig,) if rig and rig.differs_from(outcome.source) else ()
@@ -73,7 +74,7 @@ def read_together(
         if room > 0:
             kept[at] = outcome
         count(at)
-    group_of = {}
+    group_of: dict[int, _Group] = {}
     for group in groups:
         group.rigs = find_consensus(seen[id(group)])
         group_of |= dict.fromkeys(group.members, group)
