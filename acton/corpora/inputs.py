@@ -16,6 +16,8 @@ from acton.notices import gathered, notify
 from acton.readers.tracking import NOBODY
 from acton.settings import require
 
+AHEAD_BYTES = 2**20
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -42,7 +44,15 @@ class Inputs:
 
     def __iter__(self) -> Iterator[Outcome]:
         """A few recordings are held at a time. One that is bad gives its error, and does not stop the others."""
-        return (outcome for _, outcome in self._read(None))
+        # Reading several short files in a row, and then working on them, keeps each job's code in the CPU's cache.
+        ahead, held = list[Outcome](), 0
+        for _, outcome in self._read(None):
+            ahead.append(outcome)
+            held += outcome.positions.nbytes if isinstance(outcome, Recording) else AHEAD_BYTES
+            if held >= AHEAD_BYTES:
+                yield from ahead
+                ahead, held = [], 0
+        yield from ahead
 
     def recordings(self) -> Iterator[Recording]:
         """As iterating does, but a bad one is raised."""

@@ -1,9 +1,12 @@
 """NumPy's .npy and .npz, and plain arrays."""
 
+import math
 import tokenize
 import zipfile
 import zlib
 from dataclasses import replace
+from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +21,7 @@ from acton.readers.tracking import in_frames, scored
 
 DAMAGE = (ValueError, EOFError, SyntaxError, TypeError, OverflowError, MemoryError, tokenize.TokenError)
 ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError)
+SMALL_NPY_BYTES, HEADER_BYTES = 2**17, 128
 POSITION_KEYS = ("positions", "keypoints3d_optim", "keypoints3d", "joints3d", "keypoints", "joints", "motion")
 RATE_KEYS = ("fps", "frame_rate", "framerate", "rate", "mocap_framerate", "mocap_frame_rate")
 NAME_KEYS = ("joint_names", "joints")
@@ -48,11 +52,26 @@ def as_given(array: np.ndarray, format: str = "array") -> RawMotion:
 
 def read_npy(path: Path) -> RawMotion:
     try:
-        # Mapped, so that the size is checked before anything is read.
-        array = np.lib.format.open_memmap(path, mode="r")
+        with path.open("rb", buffering=0) as file:
+            start = file.read(SMALL_NPY_BYTES)
+        if len(start) < SMALL_NPY_BYTES and (header := _usual_header(start[:HEADER_BYTES])):
+            shape, dtype = header
+            array = np.frombuffer(start, dtype, math.prod(shape), HEADER_BYTES).reshape(shape)
+        else:  # mapped, so that the size is checked before anything is read
+            array = np.asarray(np.lib.format.open_memmap(path, mode="r"))
     except DAMAGE as error:
         raise _unreadable(error) from error
-    return as_given(np.asarray(array), "npy")
+    return as_given(array, "npy")
+
+
+@lru_cache(4096)
+def _usual_header(start: bytes) -> tuple[tuple[int, ...], np.dtype] | None:
+    """Its shape and type. Parsing a header takes longer than reading a short file, and many files share one."""
+    if not (start.startswith(np.lib.format.magic(1, 0)) and start.endswith(b"\n") and len(start) == HEADER_BYTES):
+        return None
+    shape, fortran_order, dtype = np.lib.format.read_array_header_1_0(BytesIO(start[np.lib.format.MAGIC_LEN :]))
+    is_usual = int.from_bytes(start[8:10], "little") == HEADER_BYTES - 10 and min(shape, default=0) > 0
+    return (shape, dtype) if is_usual and not fortran_order and dtype.kind in "fiu" else None
 
 
 def read_npz(path: Path) -> RawMotion:
@@ -124,6 +143,11 @@ def _as_motion(array: np.ndarray) -> np.ndarray | None:
 def ends_in_confidence(values: np.ndarray) -> bool:
     """Of (..., frames, joints, 3 or 4): pixels and a score, or x, y, z and a visibility or tracking state."""
     width = values.shape[-1]
+    first = values[(0,) * (values.ndim - 2)].tolist() if values.size else []
+    if any(
+        joint[-1] < 0 and max(map(abs, joint)) < LARGEST_COORDINATE and math.isfinite(sum(joint)) for joint in first
+    ):
+        return False  # the first pose settles it for most 3D motion
     poses = values[..., :: max(values.shape[-3] // 100, 1), :, :].reshape(-1, width).astype(float)
     poses = poses[(np.abs(poses) < LARGEST_COORDINATE).all(1)]
     if not len(poses) or poses[:, -1].min() < 0:

@@ -163,9 +163,9 @@ def test_a_table_with_a_column_added_is_replaced_only_when_asked_also_in_the_cor
 
 
 def test_a_file_that_is_edited_while_the_command_works_is_kept(monkeypatch):
-    tokenize = acton.Tokenizer.tokenize
+    transcript = acton.Tokenizer.transcript
     monkeypatch.setattr(
-        acton.Tokenizer, "tokenize", lambda *given: Path("o.csv").write_text("mine") and tokenize(*given)
+        acton.Tokenizer, "transcript", lambda *given: Path("o.csv").write_text("mine") and transcript(*given)
     )
     with pytest.raises(ActonError, match="add --overwrite"):
         run("tokenize model data/a.npy --out o.csv")

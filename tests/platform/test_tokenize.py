@@ -83,8 +83,8 @@ def test_an_array_needs_only_a_rate_and_a_layout(fitted, corpus):
     assert "on 1 recording," in run(f"fit fps=high.npy --out one {hints} method=raw lexicon.sizes=[5]").stdout
 
 
-def test_a_rate_on_the_command_line_replaces_only_a_lone_files():
-    for inputs, seconds in [("new_take.bvh", 10), ("new_take.bvh my_takes new_take.bvh", 5)]:
+def test_a_rate_on_the_command_line_replaces_only_a_named_files():
+    for inputs, seconds in [("new_take.bvh", 10), ("new_take.bvh my_takes new_take.bvh", 10), ("my_takes", 5)]:
         run(f"tokenize dances {inputs} fps=30 --out out.csv")
         tokens = pd.read_csv("out.csv")
         assert tokens["end_seconds"].max() == seconds and not tokens.duplicated().any()
