@@ -20,7 +20,7 @@ from acton.exports import write_segments
 from acton.files import write_text
 from acton_platform import commands
 from acton_platform.cli import app
-from acton_platform.terminal.results_folder import replace_results
+from acton_platform.reporting.results_folder import replace_results
 from support import ACTON, ROOT
 
 STORED = ROOT / "tests" / "stored"
@@ -225,18 +225,18 @@ def test_a_sweep_replaces_only_results_that_nobody_has_changed(monkeypatch):
         shutil.rmtree("new", ignore_errors=True)
         for name, text in files.items():
             write_text(Path("new", name), text)
-        replace_results(Path("new"), Path("out"), ["*.png"])
+        replace_results(Path("new"), Path("out"))
 
-    publish({"results.csv": "1", "old.png": "1"})
+    publish({"results.csv": "1", "old_against_k.png": "1"})
     monkeypatch.setenv("ACTON_CACHE", "another_cache")
     publish({"results.csv": "2"})
     assert {path.name: path.read_text() for path in Path("out").glob("[!.]*")} == {"results.csv": "2"}
-    for name in ("mine.png", "results.csv"):
+    for name in ("mine_against_k.png", "results.csv"):
         Path("out", name).write_text("mine")
         with pytest.raises(ActonError, match=f"{name}: it exists, and no sweep wrote it"):
             publish({"results.csv": "3"})
         assert Path("out", name).read_text() == "mine"
-        Path("out/mine.png").unlink(missing_ok=True)
+        Path("out/mine_against_k.png").unlink(missing_ok=True)
 
 
 @pytest.mark.parametrize(

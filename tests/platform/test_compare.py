@@ -3,6 +3,7 @@ import html
 import io
 import json
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from contextlib import closing
 from statistics import fmean, stdev
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -22,12 +24,18 @@ from typer.testing import CliRunner
 from acton.errors import ActonError
 from acton.files import write_text
 from acton_platform.cli import app
-from acton_platform.results.tables import Table, latex_escaped, plain
+from acton_platform.reporting.metrics import with_arrow
+from acton_platform.reporting.tables import Table, latex_escaped, plain
+from acton_platform.sweep.config import SHIPPED, load_sweep
+from acton_platform.sweep.plan import Planner
+from acton_platform.sweep.publishing import publish
+from acton_platform.sweep.tasks.table import TASKS
 from acton_platform.tracking import tags
 from acton_platform.tracking.ledger import Ledger
 from acton_platform.tracking.scores import log_scores, without_lexicon, write_class_scores
-from support import browser_page
+from support import ROOT, browser_page
 
+STORED = ROOT / "tests" / "stored"
 ON_DANCES = {tags.DATA: "d1", tags.DATA_NAME: "dances", tags.SPLIT: "s1", tags.SPLIT_NAME: "scored on the test split"}
 TAN = {
     "method": "tan",
@@ -114,7 +122,7 @@ def test_differences_are_paired_by_seed(lab):
     text = lab.compare("--reference", "base", "--metrics", "nmi")
     assert f"+0.030 [{low:+.3f}, {high:+.3f}]" in text
     assert "No interval for once, apart: fewer than two seeds" in text
-    assert re.search("seeds +nmi +transfer +seconds +actons\n", text)
+    assert re.search("seeds +nmi ↑ +transfer ↑ +seconds +actons\n", text)
     assert re.search("other +[▁-█]{2}\n", text)
 
 
@@ -127,9 +135,73 @@ def test_means_are_over_the_k_that_rows_share(lab):
     assert [line["mean"] for line in lab.lines("--k", "20,30")] == ["", "0.65"]
     assert "No means for few" in lab.compare("--k", "20,30")
     lab.trial(parent, "other", 0, {50: 0.5})
-    assert [line["mean"] for line in lab.lines()] == ["", "", ""]
-    assert "share no K" in lab.compare()
+    assert [float(line["mean"]) for line in lab.lines()] == pytest.approx([0.2, 0.5, 0.5])
+    assert {line["k"] for line in lab.lines()} == {"own"} and "over each row's own K" in lab.compare()
     assert len(lab.lines(kind="curve")) == 6
+
+
+def test_a_sweeps_tables_and_compare_take_the_same_means(lab, corpus, run_here, tmp_path):
+    sizes = ["variants.raw.lexicon.sizes=[5,10]", "variants.window_statistics.lexicon.sizes=[5,10,20]"]
+    planner = Planner(load_sweep("table3", ["only=[raw,window_statistics]", *sizes]), corpus, "tiny")
+    outcomes = {trial: run_here(trial, lab.ledger, corpus) for trial in planner.trials()}
+    publish(planner, outcomes, lab.sweep(), tmp_path / "out")
+    results = pd.read_csv(tmp_path / "out/results.csv").query("metric == 'nmi'")
+    assert results["k"].tolist() == [5, 10, 5, 10, 20]
+    expected = results.query("k < 20").groupby("variant")["value"].mean().tolist()
+    assert pd.read_csv(tmp_path / "out/tables.csv").query("metric == 'nmi'")["mean"].tolist() == pytest.approx(expected)
+    assert [float(line["mean"]) for line in lab.lines()] == pytest.approx(expected)
+    for page in ((tmp_path / "out/tables.md").read_text(), lab.compare("--format", "md")):
+        assert f"| {expected[1]:.3f} " in page and "K = 5, 10, the only K that all rows share" in page
+        assert re.search(r"tau ↑ +\| nmi ↑ +\| f2 ↓ +\| transfer ↑ +\| seconds +\|", page) and "↓ that lower" in page
+
+
+def test_a_stored_database_gives_the_numbers_that_it_gave_when_it_was_written(tmp_path):
+    shutil.unpack_archive(STORED / "mlflow_v1.tar.xz", tmp_path, filter="data")
+    with closing(sqlite3.connect(tmp_path / "mlflow.db")) as database, database:  # MLflow stores absolute paths
+        database.execute(
+            "UPDATE runs SET artifact_uri = replace(artifact_uri, 'file:///stored', ?)", [tmp_path.as_uri()]
+        )
+    words = ["compare", "stored", "--tracking-uri", f"sqlite:///{tmp_path}/mlflow.db", "--format", "csv"]
+    found = pd.read_csv(io.StringIO(CliRunner().invoke(app, words, catch_exceptions=False).stdout))
+    pd.testing.assert_frame_equal(found, pd.read_csv(STORED / "mlflow_v1.csv"))
+
+
+def test_arrows_follow_the_docs_and_every_shipped_column_has_one():
+    rows = re.findall(r"^\| (`.*?`) \|.*\| (higher|lower|) ?\|$", (ROOT / "docs/metrics.md").read_text(), re.MULTILINE)
+    documented = {name: better for names, better in rows for name in re.findall(r"`(\w+)`", names.replace("fN", "f3"))}
+    assert len(documented) > 12
+    for name, better in documented.items():
+        assert with_arrow(name) == name + {"higher": " ↑", "lower": " ↓", "": ""}[better]
+    tables = [table for path in SHIPPED.glob("*.yaml") for table in load_sweep(path.stem, []).config.tables.values()]
+    shown = {metric for table in tables for metric in table.metrics or ()}
+    shown |= {metric for task in TASKS.values() for metric in task.headline}
+    assert {metric for metric in shown if with_arrow(metric) == metric} == {"dwell", "phrase_merges"}
+    lower = {metric for metric in shown if with_arrow(metric).endswith("↓") and not metric.endswith(("_mse", "_bits"))}
+    assert lower == {"f2", "phrase_strays", "view_from_motion", "identity_from_static"}
+
+
+@pytest.mark.parametrize("format", ["text", "md", "tex", "html"])
+def test_what_rounds_to_zero_has_no_minus_sign(lab, format):
+    parent = lab.sweep()
+    for seed in range(2):
+        for variant, value in {"a": 0.0001, "b": -0.0001 - seed * 1e-6}.items():
+            lab.tuning(parent, variant, seed, {"frame_map": value}, {"wave": value})
+    shown = lab.compare("--format", format)
+    assert "+0.000 [+0.000, +0.000]" in shown and "AP by class" in shown and "-0.000" not in shown
+    assert (r"frame\_map $\uparrow$" if format == "tex" else "frame_map ↑") in shown
+
+
+def test_the_page_shows_every_setting_in_a_window_of_1280_pixels(lab, tmp_path):
+    parent, names = lab.sweep(), [f"model.augment.setting_number_{number}" for number in range(14)]
+    for variant in ("window_statistics", "tan"):
+        lab.trial(parent, variant, 0, settings=dict.fromkeys(names, variant) | {"weights": f"/{variant}" * 20})
+    lab.compare("--out", tmp_path / "page.html")
+    with browser_page() as page:
+        page.set_viewport_size({"width": 1280, "height": 800})
+        page.goto((tmp_path / "page.html").as_uri())
+        assert {*names, "weights"} <= set(page.locator("th").all_text_contents())
+        right_edges = page.locator("th, td").evaluate_all("all => all.map(one => one.getBoundingClientRect().right)")
+        assert max(right_edges) < 1280
 
 
 def test_what_names_stand_for(lab):

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -143,6 +144,19 @@ def test_the_wheel_fits_tokenizes_and_reports_on_a_bvh_file(installed, tmp_path)
     assert "<script" in (tmp_path / "report.html").read_text()
 
 
+def assert_cells_stand_apart(page, heading):
+    """MLflow's Overview gives cells no padding, so the gaps are measured between the visible characters."""
+    cells = page.locator("tr", has_text=heading).last.locator("td")
+    cells.first.wait_for()
+    edges = cells.evaluate_all("""cells => cells.map(cell => {
+        const range = new Range();
+        range.setStart(cell.firstChild, 0);
+        range.setEnd(cell.firstChild, cell.firstChild.data.trimEnd().length);
+        return range.getBoundingClientRect().toJSON();
+    })""")
+    assert len(edges) > 4 and all(after["left"] - before["right"] > 8 for before, after in pairwise(edges))
+
+
 def test_runs_can_be_compared_in_the_browser(sweep):
     require_program("chromium")
     with mlflow_ui(sweep.folder, free_port()) as address, browser_page() as page:
@@ -156,6 +170,9 @@ def test_runs_can_be_compared_in_the_browser(sweep):
             page.get_by_text(text).first.wait_for(state="attached")
         page.goto(f"{address}/#/experiments/1/runs/{sweep.parent.id}/artifacts/tables.md?workflowType=machine_learning")
         page.get_by_text("Without rotation").first.wait_for()
+        page.goto(f"{address}/#/experiments/1/runs/{sweep.parent.id}?workflowType=machine_learning")
+        page.reload()  # so that no table of the last page is measured
+        assert_cells_stand_apart(page, "Without rotation")
 
 
 def test_another_table_reuses_the_runs(sweep, monkeypatch):

@@ -6,9 +6,9 @@ import pytest
 
 import acton
 from acton.errors import ActonError
-from acton_platform.results.publishing import publish
 from acton_platform.sweep.config import SHIPPED, load_sweep
 from acton_platform.sweep.plan import Planner
+from acton_platform.sweep.publishing import publish
 from acton_platform.sweep.schedule import Schedule
 from acton_platform.tracking import tags
 from acton_platform.tracking.ledger import Ledger
@@ -189,7 +189,7 @@ def test_any_encoder_is_fine_tuned_with_fractions_as_columns_and_labels_as_text(
     half, whole, tan = (f"{read_scores(one.record)['frame_map'][0]:.3f}" for one in outcomes.values())
     page = (tmp_path / "out/tables.md").read_text()
     lines = [[cell.strip() for cell in line.split(" | ")] for line in page.replace(" |\n", "\n").splitlines()]
-    assert ["|", "frame_map 50%", "frame_map 100%"] in lines
+    assert ["|", "frame_map ↑ 50%", "frame_map ↑ 100%"] in lines
     assert ["| raw", half, whole] in lines and ["| tan", "n/a", tan] in lines
     assert [[line[0] for line in lines].count(f"| {text}") for text in (r"=a\|b", "NA", r"\<i\>")] == [2, 2, 2]
     assert ",'=a|b," in (tmp_path / "out/per_class.csv").read_text()

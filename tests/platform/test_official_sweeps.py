@@ -56,9 +56,9 @@ def swept(tmp_path_factory):
 @pytest.mark.parametrize(
     ("name", "column", "window"),
     [
-        ("tsu", "frame_map 100%", "300"),
-        ("charades", "charades_map 100%", "64"),
-        ("lac_pku_mmd", "official_event_map_50 100%", "300"),
+        ("tsu", "frame_map ↑ 100%", "300"),
+        ("charades", "charades_map ↑ 100%", "64"),
+        ("lac_pku_mmd", "official_event_map_50 ↑ 100%", "300"),
         ("ntu", "recognition_accuracy", None),
     ],
 )

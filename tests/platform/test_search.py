@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from acton import ActonError
 from acton_platform.cli import app
-from acton_platform.results.correlations import correlation_table
+from acton_platform.reporting.layout import correlation_table
 from acton_platform.sweep.config import load_sweep
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.search_space import Dimension, SearchConfig
@@ -72,8 +72,8 @@ def test_optuna_moves_towards_the_best_scores():
 
 def test_correlations_match_scipy():
     points = np.random.default_rng(0).normal(size=(12, 2)).cumsum(1)
-    rows = [(f"v{i}", 0, k, m, points[i, j] + k) for i in range(12) for j, m in enumerate("ab") for k in (1, 2)]
-    table = correlation_table(pd.DataFrame(rows, columns=["variant", "seed", "k", "metric", "value"]), ["a", "b"])
+    rows = [(f"v{i}", 0, m, points[i, j]) for i in range(12) for j, m in enumerate("ab")]
+    table = correlation_table(pd.DataFrame(rows, columns=["variant", "seed", "metric", "value"]), ["a", "b"])
     expected = [f"{test(*points.T).statistic:+.2f}" for test in (stats.pearsonr, stats.spearmanr, stats.kendalltau)]
     assert table.rows == [["a and b", *expected, "12"]]
 

@@ -9,9 +9,9 @@ import pytest
 import acton
 from acton.errors import ActonError
 from acton.sources import source_files
-from acton_platform.results.publishing import publish
 from acton_platform.sweep.config import load_sweep
 from acton_platform.sweep.plan import Planner
+from acton_platform.sweep.publishing import publish
 from acton_platform.tracking import tags
 from acton_platform.tracking.ledger import Ledger
 from acton_platform.tracking.scores import read_scores

@@ -20,7 +20,7 @@ from acton.files import write_text
 from acton.sources import source_files
 from acton_platform.cluster.local import LocalCluster
 from acton_platform.network import NO_TELEMETRY
-from acton_platform.results.publishing import check_results_folder, copy_results
+from acton_platform.reporting.results_folder import check_results, replace_results
 from acton_platform.sweep.config import Sweep
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.ray_session import SUBMISSION_VARIABLE
@@ -44,7 +44,7 @@ def submit_sweep(sweep: Sweep, address: str | None, wait: bool) -> int:
         raise ActonError("no cluster: give --address http://HEAD:8265, or start one here with `make cluster`.")
     tracking_uri = require_server(tracking_uri)
     _check_answers(address)
-    check_results_folder(sweep.results_folder)
+    check_results(sweep.results_folder)
 
     sweep = replace(sweep, config=replace(config, tracking_uri=tracking_uri))
     planner = Planner(sweep, open_data(config.data, tracking_uri), config.size or "small")
@@ -102,7 +102,7 @@ def _bring_back_results(ledger: Ledger, job: str, out: Path) -> int:
         if parent.status in ("FINISHED", "FAILED"):
             with TemporaryDirectory() as folder:
                 parent.download("", Path(folder))
-                copy_results(Path(folder), out)
+                replace_results(Path(folder), out)
             print(f"Tables and plots: {out}")
         if parent.status == "FINISHED":
             return 0

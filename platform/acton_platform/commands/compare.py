@@ -32,7 +32,9 @@ def compare(
     """Compare sweeps or runs: their settings, scores, paired differences and curves against K."""
     from acton.files import write_text
     from acton.settings import require
-    from acton_platform.compare.formats import renderer
+    from acton_platform.reporting.compare import compare_runs
+    from acton_platform.reporting.formats import renderer
+    from acton_platform.reporting.selection import select_runs
     from acton_platform.terminal.outputs import check_file
 
     printed = renderer(format, f"--format {format}")
@@ -42,12 +44,8 @@ def compare(
     sizes = _items(k)
     require(all(size.isdecimal() and int(size) for size in sizes), "--k: expected lexicon sizes, such as 50,100.")
 
-    from acton_platform.compare.comparison import compared
-    from acton_platform.compare.rows import sections_of
-    from acton_platform.compare.selection import select
-
-    sections = sections_of(select(names or [], tracking_uri, experiment))
-    comparisons = compared(sections, reference, _items(metrics), sorted(set(map(int, sizes))), per_class)
+    runs = select_runs(names or [], tracking_uri, experiment)
+    comparisons = compare_runs(runs, reference, _items(metrics), sorted(set(map(int, sizes))), per_class)
     if out and written:
         write_text(out, written(comparisons))
     sys.stdout.write(printed(comparisons))

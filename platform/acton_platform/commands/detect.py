@@ -26,7 +26,7 @@ def detect(
     from acton.spreadsheets import to_csv
     from acton.tasks.detection.finding import KINDS, detect_actions, divide
     from acton.tasks.labels import IOUS
-    from acton_platform.results.tables import Table
+    from acton_platform.reporting.tables import Table
     from acton_platform.terminal.inputs import read_corpus
     from acton_platform.terminal.models import load_tokenizer
     from acton_platform.terminal.outputs import check_table

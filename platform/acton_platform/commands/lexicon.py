@@ -23,7 +23,7 @@ def lexicon(
     from acton.evaluation.lexicon_report import report_lexicon
     from acton.files import write_text
     from acton.spreadsheets import to_csv
-    from acton_platform.results.tables import plain
+    from acton_platform.reporting.tables import plain
     from acton_platform.terminal.inputs import read_corpus
     from acton_platform.terminal.models import load_tokenizer
     from acton_platform.terminal.outputs import check_table

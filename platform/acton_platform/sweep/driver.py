@@ -11,11 +11,12 @@ from mlflow.exceptions import MlflowException
 from requests import RequestException
 
 from acton.errors import ActonError, blaming, first_line
-from acton_platform.results.publishing import check_results_folder, publish
+from acton_platform.reporting.results_folder import check_results
 from acton_platform.sweep.adaptive import AdaptiveSearch
 from acton_platform.sweep.config import Sweep
 from acton_platform.sweep.dry_run import describe_plan
 from acton_platform.sweep.plan import Planner
+from acton_platform.sweep.publishing import publish
 from acton_platform.sweep.ray_session import SUBMISSION_VARIABLE, RaySession
 from acton_platform.sweep.schedule import Schedule
 from acton_platform.sweep.sources import code_version
@@ -50,7 +51,7 @@ def run_in(session: RaySession, sweep: Sweep, dry_run: bool = False) -> int:
         require_server(config.tracking_uri)
     out = _results_folder(sweep, session.in_job)
     if out:
-        check_results_folder(out)
+        check_results(out)
     # A dry run may be a rehearsal for another machine, so it takes a stated request as it is.
     gpus = config.gpus if dry_run and config.gpus is not None else session.gpus_per_trial(config.cpus, config.gpus)
     planner = Planner(sweep, open_data(config.data, config.tracking_uri), config.size or ("paper" if gpus else "small"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from acton_platform.results.tables import Table
+from acton_platform.reporting.tables import Table
 from acton_platform.sweep.adaptive import AdaptiveSearch
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.trial import Trial

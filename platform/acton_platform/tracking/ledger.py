@@ -1,9 +1,11 @@
 """The runs of one experiment, found by their tags."""
 
+import re
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from itertools import batched
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,6 +13,7 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run, RunTag
 from mlflow.store.artifact.artifact_repo import ArtifactRepository
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+from mlflow.utils import get_results_from_paginated_fn
 
 from acton.errors import ActonError
 from acton.settings import Settings, flattened
@@ -24,6 +27,8 @@ from acton_platform.tracking.store import (
 )
 
 FORMAT_VERSION = "1"
+RUN_ID = re.compile("[0-9a-f]{32}")
+PAGE, IDS_PER_QUERY = 1000, 100
 _client = cache(connect)
 
 
@@ -58,14 +63,18 @@ class Ledger:
 
     def find(self, tags: Mapping[str, str]) -> list[Record]:
         """Oldest first. Values are keys and fingerprints, never a user's text."""
-        query = " AND ".join(f"tags.`{name}` = '{value}'" for name, value in tags.items())
-        runs: list[Run] = []
-        token = None
-        while True:
-            page = self.client.search_runs([self.experiment_id], query, order_by=["start_time ASC"], page_token=token)
-            runs += page
-            if not (token := page.token):
-                return [Record(self, run) for run in runs]
+        return self.search(" AND ".join(f"tags.`{name}` = '{value}'" for name, value in tags.items()))
+
+    def with_ids(self, ids: Iterable[str]) -> list[Record]:
+        """Those that exist. Text that is no id never reaches a query."""
+        batches = batched((repr(run) for run in ids if RUN_ID.fullmatch(run)), IDS_PER_QUERY, strict=False)
+        return [record for batch in batches for record in self.search(f"attributes.run_id IN ({', '.join(batch)})")]
+
+    def search(self, query: str = "") -> list[Record]:
+        """Every page of the runs that match an MLflow filter, oldest first."""
+        page = partial(self.client.search_runs, [self.experiment_id], query, order_by=["start_time ASC"])
+        runs = get_results_from_paginated_fn(lambda size, token: page(max_results=size, page_token=token), PAGE)
+        return [Record(self, run) for run in runs]
 
     def create(self, name: str, tags: Mapping[str, str], settings: Settings) -> Record:
         tags = {"acton.format_version": FORMAT_VERSION, **tags}

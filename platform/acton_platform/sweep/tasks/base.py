@@ -12,7 +12,7 @@ from acton.recipe import Recipe
 from acton.settings import Settings
 from acton.tokenizer import Tokenizer
 from acton.training.loop import Trainer
-from acton_platform.results.findings import Findings, Summary
+from acton_platform.reporting.task_summaries import TaskResults, TaskSummary
 from acton_platform.sweep.materials import Materials
 from acton_platform.tracking.scores import Scores
 
@@ -89,6 +89,6 @@ class Task[Config]:
         raise NotImplementedError
 
     @classmethod
-    def summary(cls, findings: Findings) -> Summary:
+    def summary(cls, results: TaskResults) -> TaskSummary:
         """Its own tables and files in a sweep's results."""
-        return Summary()
+        return TaskSummary()

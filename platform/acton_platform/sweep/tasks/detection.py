@@ -9,7 +9,7 @@ from acton.recipe import Recipe
 from acton.spreadsheets import to_csv
 from acton.tasks.detection.experiment import DetectionConfig, score_detection
 from acton.tasks.labels import check_segments
-from acton_platform.results.findings import Findings, Summary
+from acton_platform.reporting.task_summaries import TaskResults, TaskSummary, detection_summary
 from acton_platform.sweep.materials import Materials
 from acton_platform.sweep.tasks.base import Job, Task
 from acton_platform.tracking.scores import CURVE_FILE, Scores, without_lexicon
@@ -36,7 +36,5 @@ class Detection(Task[DetectionConfig]):
         return without_lexicon(scores)
 
     @classmethod
-    def summary(cls, findings: Findings) -> Summary:
-        from acton_platform.results.detection import detection_summary
-
-        return detection_summary(findings, f"{cls.name}/{CURVE_FILE}")
+    def summary(cls, results: TaskResults) -> TaskSummary:
+        return detection_summary(results, f"{cls.name}/{CURVE_FILE}")

@@ -11,7 +11,7 @@ from acton.recipe import Recipe
 from acton.settings import Settings, require
 from acton.tasks.genre.config import PRESETS, GenreConfig
 from acton.tasks.genre.experiment import genre_parts, skeleton_accuracies, token_accuracies
-from acton_platform.results.findings import Findings, Summary
+from acton_platform.reporting.task_summaries import TaskResults, TaskSummary, genre_summary
 from acton_platform.sweep.materials import Materials
 from acton_platform.sweep.tasks.base import Job, Task
 from acton_platform.tracking.scores import Scores
@@ -47,10 +47,8 @@ class Genre(Task[GenreConfig]):
         return _over_classifiers("genre", dict(sorted(by_size.items())), folder)
 
     @classmethod
-    def summary(cls, findings: Findings) -> Summary:
-        from acton_platform.results.genre import genre_summary
-
-        return genre_summary(findings)
+    def summary(cls, results: TaskResults) -> TaskSummary:
+        return genre_summary(results)
 
 
 class GenreSkeletons(Task[GenreConfig]):

@@ -1,4 +1,4 @@
-"""Each metric against K."""
+"""A line for each variant, from rows of variant, x, mean and deviation."""
 
 import io
 import warnings
@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib import colormaps, rc_context
 from matplotlib.figure import Figure
 
-from acton_platform.results.tables import curves, plain
+from acton_platform.reporting.tables import plain
 
 AXIS_LABELS = {
     "nmi": "NMI",
@@ -22,19 +22,20 @@ AXIS_LABELS = {
 MOST_NAMED = 20
 
 
-def against_k(results: pd.DataFrame, metric: str, title: str) -> Figure:
-    points = curves(results[results["metric"] == metric]).reset_index().rename(columns={"k": "x"})
-    return line_plot(points, "K", AXIS_LABELS.get(metric, metric), title)
-
-
-def line_plot(points: pd.DataFrame, across: str, up: str, title: str, baselines: Container[str] = ()) -> Figure:
-    """A line per variant, from rows of x, mean and deviation; in a band of one deviation if there are few to name."""
+def line_plot(
+    points: pd.DataFrame, across: str, up: str, title: str, baselines: Container[str] = (), log: bool = False
+) -> Figure:
+    """With a legend and bands of one deviation, if there are few enough lines to name. `up` may be a metric."""
     figure = Figure(figsize=(8, 4.5))
     figure.subplots_adjust(left=0.09, right=0.72, bottom=0.11, top=0.92)
-    axes = figure.add_subplot(xlabel=across, ylabel=up)
+    axes = figure.add_subplot(xlabel=across, ylabel=AXIS_LABELS.get(up, up))
     axes.set_title(title, loc="left", parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
+    if log:
+        axes.set_xscale("log")
+        axes.set_xticks(ticks := points["x"].unique(), map(str, ticks))
+        axes.minorticks_off()
     named, lines = points["variant"].nunique() <= MOST_NAMED, {}
     for index, (variant, curve) in enumerate(points.groupby("variant", sort=False)):
         sizes, mean, deviation = curve.sort_values("x")[["x", "mean", "deviation"]].fillna(0).to_numpy(float).T

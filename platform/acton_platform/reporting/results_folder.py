@@ -1,18 +1,21 @@
 """The folder of a sweep's tables. A sweep has no --overwrite, so the hashes of what it wrote lie in the folder."""
 
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from acton.errors import blaming
 from acton.files import replacing
 from acton.receipts import content_hash
 from acton.settings import require
+from acton_platform.tracking.scores import CURVE_FILE
 
-HASHES = ".written"
+HASHES, TRIALS_FILE = ".written", "trials.json"
+USUAL_FILES = ("tables.md", "tables.csv", "results.csv", TRIALS_FILE)
+OPTIONAL_FILES = ("*_against_k.png", "*_against_labelled.png", CURVE_FILE, "per_class.csv")
 
 
-def check_results(out: Path, patterns: Iterable[str]) -> None:
+def check_results(out: Path, patterns: Iterable[str] = USUAL_FILES + OPTIONAL_FILES) -> None:
     """Every file in `out` that one of `patterns` matches is, byte for byte, what a sweep wrote."""
     require(out.is_dir() or not out.exists(), f"{out}: this is a file; out= names a folder.")
     # Listed first: a sweep that is writing here now adds each hash before the file.
@@ -26,16 +29,16 @@ def check_results(out: Path, patterns: Iterable[str]) -> None:
         )
 
 
-def replace_results(folder: Path, out: Path, optional: Sequence[str]) -> None:
-    """Copies the files of `folder`. Earlier results that match `optional`, and that it lacks, are deleted."""
+def replace_results(folder: Path, out: Path) -> None:
+    """Copies the files of `folder`. Earlier results that it lacks are deleted."""
     files = sorted(folder.iterdir())
-    check_results(out, [*optional, *(path.name for path in files)])
+    check_results(out, [*OPTIONAL_FILES, *(path.name for path in files)])
     with blaming(out):
         out.mkdir(parents=True, exist_ok=True)
         new = {content_hash(path) for path in files} - _known_hashes(out)
         with (out / HASHES).open("a", encoding="ascii") as hashes:
             hashes.write("".join(f"\n{content}" for content in sorted(new)))
-        for stale in [path for pattern in optional for path in out.glob(pattern)]:
+        for stale in [path for pattern in OPTIONAL_FILES for path in out.glob(pattern)]:
             if not (folder / stale.name).exists():
                 stale.unlink(missing_ok=True)
     for path in files:
