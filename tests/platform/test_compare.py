@@ -32,6 +32,7 @@ from acton_platform.sweep.publishing import publish
 from acton_platform.sweep.tasks.table import TASKS
 from acton_platform.tracking import tags
 from acton_platform.tracking.ledger import Ledger
+from acton_platform.tracking.outcomes import Outcome
 from acton_platform.tracking.scores import log_scores, without_lexicon, write_class_scores
 from support import ROOT, browser_page
 
@@ -153,6 +154,14 @@ def test_a_sweeps_tables_and_compare_take_the_same_means(lab, corpus, run_here, 
     for page in ((tmp_path / "out/tables.md").read_text(), lab.compare("--format", "md")):
         assert f"| {expected[1]:.3f} " in page and "K = 5, 10, the only K that all rows share" in page
         assert re.search(r"tau ↑ +\| nmi ↑ +\| f2 ↓ +\| transfer ↑ +\| seconds +\|", page) and "↓ that lower" in page
+
+
+def test_a_search_whose_trials_all_failed_still_has_tables(lab, corpus, tmp_path):
+    planner = Planner(load_sweep("table8", ["search.samples=2"]), corpus, "tiny")
+    outcomes = dict.fromkeys(planner.trials(), Outcome("failed", None, "it diverged."))
+    assert not publish(planner, outcomes, lab.sweep(), tmp_path / "out")
+    assert (tmp_path / "out/tables.md").read_text().count("(FAILED: seed 0)") == len(outcomes)
+    assert (tmp_path / "out/results.csv").read_text() == "variant,seed,k,metric,value\n"
 
 
 def test_a_stored_database_gives_the_numbers_that_it_gave_when_it_was_written(tmp_path):

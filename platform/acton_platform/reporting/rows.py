@@ -38,7 +38,7 @@ def sections_of(runs: Sequence[RunResult]) -> list[Section]:
         # Rows with no metric in common, such as generators and fine-tunings, have nothing to say to each other.
         for kind in _joined([[row] for row in alike], lambda own, other: bool(_metrics(own) & _metrics(other))):
             sections.append(Section({label: row for label, row in labelled.items() if row in kind}, _splits(alike)))
-    sections.sort(key=lambda section: positions[section.first])
+    sections.sort(key=lambda section: min(map(position, section.rows.values())))
     of_sweep = {run.sweep: section for section in sections for row in section.rows.values() for run in row}
     for run in {run.id: run for run in runs if run.unscored}.values():
         if run.sweep not in of_sweep:
@@ -56,7 +56,7 @@ def _rows(runs: Iterable[RunResult]) -> list[Row]:
         # A sweep's own seeds are joined first, so that no other sweep's can come between them.
         in_sweeps = (_joined([[run] for run in own], _are_more_seeds) for own in _grouped(alike, lambda run: run.sweep))
         rows += _joined([row for own in in_sweeps for row in own], _are_more_seeds)
-    return [list({run.seed: run for run in row}.values()) for row in rows]
+    return [[twins[0] for twins in _grouped(row, lambda run: run.seed)] for row in rows]
 
 
 def _grouped(runs: Iterable[RunResult], key: Callable[[RunResult], Hashable]) -> Iterable[list[RunResult]]:

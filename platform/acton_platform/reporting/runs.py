@@ -41,7 +41,7 @@ class RunResult:
 def read_runs(members: Sequence[tuple[str, Record]], parent: Record) -> list[RunResult]:
     """From each trial's variant and run."""
     with ThreadPoolExecutor(DOWNLOADS_AT_ONCE if is_server(parent.ledger.uri) else 1) as pool:
-        return list(pool.map(lambda member: read_run(*member, parent), members))
+        return list(pool.map(lambda member: read_run(member[0], member[1], parent), members))
 
 
 def read_run(variant: str, record: Record, parent: Record | None) -> RunResult:

@@ -63,11 +63,11 @@ def _results_of(named: dict[str, Record], sweeps: dict[str, Record]) -> list[Run
 
 
 def _trials_of(parent: Record) -> list[RunResult]:
-    listed = _listed(parent)
-    ids = dict.fromkeys(run for run, _, _ in listed)
-    records = {record.id: record for record in parent.ledger.with_ids(ids)}
+    listed, children = _listed(parent), parent.ledger.find({tags.PARENT: parent.id})
+    ids = {run for run, _, _ in listed}
+    reused = parent.ledger.with_ids(ids - {child.id for child in children})
+    records = {record.id: record for record in children + reused}
     members = [(variant, records[run]) for run, variant, _ in listed if run in records]
-    children = parent.ledger.find({tags.PARENT: parent.id})
     members += [(one.tags[tags.VARIANT], one) for one in children if one.id not in ids and tags.VARIANT in one.tags]
     runs = [run for run in read_runs(members, parent) if run.id in ids or run.unscored or parent.status != "FINISHED"]
     return runs + [RunResult(*one, parent.id, parent.tags, "was deleted") for one in listed if one[0] not in records]
