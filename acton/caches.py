@@ -24,7 +24,7 @@ TALLY, MARKS_IN_LIMIT, MARKS_BETWEEN_TRIMS = ".added", 1_000_000, 10_000
 count that together, by appending a mark to one file for each millionth."""
 
 
-class Entry(NamedTuple):
+class CacheEntry(NamedTuple):
     last_used: int
     size: int
     path: Path
@@ -45,13 +45,13 @@ class Cache:
     def limit(self) -> float:
         return self.fixed_limit or chosen_limit()
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[CacheEntry]:
         """The least recently used first."""
         found = []
         for path in (cache_root() / self.name).glob("*"):
             if re.fullmatch(self.entry_name, path.name):
                 with suppress(OSError):  # another process has dropped it
-                    found.append(Entry(path.lstat().st_mtime_ns, _size(path), path))
+                    found.append(CacheEntry(path.lstat().st_mtime_ns, _size(path), path))
         return sorted(found)
 
     def added(self, path: Path) -> None:

@@ -14,7 +14,7 @@ def first_line(error: BaseException) -> str:
 
 
 @contextmanager
-def blaming(source: object, *causes: type[Exception]) -> Iterator[None]:
+def error_context(source: object, *causes: type[Exception]) -> Iterator[None]:
     """Puts `source` in front of any ActonError, OSError or one of `causes` raised inside."""
     expected: tuple[type[Exception], ...] = (ActonError, *causes)
     try:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from acton.corpora.listing import DESCRIPTIONS
-from acton.errors import ActonError, blaming
-from acton.files import check_suffix, replacing
+from acton.errors import ActonError, error_context
+from acton.files import atomic_write, check_suffix
 from acton.receipts import has_receipt, keep_receipt
 from acton.spreadsheets import to_csv
 
@@ -27,7 +27,7 @@ def write_segments(segments: pd.DataFrame, path: str | Path) -> None:
     path = Path(path)
     check_suffix(path, WRITERS)
     like_a_description = description_named(path) or description_named(path.resolve())
-    with replacing(path) as draft, blaming(path, UnicodeError):
+    with atomic_write(path) as draft, error_context(path, UnicodeError):
         if like_a_description and path.exists() and not has_receipt(path):
             raise ActonError(OF_A_CORPUS)
         WRITERS[path.suffix.lower()](segments, draft)
@@ -36,7 +36,7 @@ def write_segments(segments: pd.DataFrame, path: str | Path) -> None:
 
 
 def write_features(features: np.ndarray, path: Path) -> None:
-    with replacing(path) as draft, blaming(path), draft.open("wb") as file:
+    with atomic_write(path) as draft, error_context(path), draft.open("wb") as file:
         np.save(file, features)
 
 

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from acton.drafts import draft_folder, swap_in
-from acton.errors import ActonError, blaming
+from acton.errors import ActonError, error_context
 
 Guard = Callable[[Path], None]
 """Is shown the finished draft just before it takes its place, and may raise to prevent that."""
@@ -15,16 +15,16 @@ _guards: ContextVar[dict[Path, Guard]] = ContextVar("guards")
 
 
 @contextmanager
-def replacing(target: Path) -> Iterator[Path]:
+def atomic_write(target: Path) -> Iterator[Path]:
     """A path at which to write a file or make a folder; it takes the place of `target` if the block succeeds."""
     target = target.resolve()
     with ExitStack() as stack:
-        with blaming(target):
+        with error_context(target):
             check_not_special(target)
             target.parent.mkdir(parents=True, exist_ok=True)
             draft = stack.enter_context(draft_folder(target.parent)) / target.name
         yield draft
-        with blaming(target):
+        with error_context(target):
             if guard := _guards.get({}).get(target):
                 guard(draft)
             swap_in(draft, target)
@@ -56,7 +56,7 @@ def check_suffix(path: Path, suffixes: Collection[str]) -> None:
 
 
 def write_text(target: Path, text: str) -> None:
-    with replacing(target) as draft, blaming(target):
+    with atomic_write(target) as draft, error_context(target):
         draft.write_text(text, encoding="utf-8", newline="")
 
 
@@ -69,6 +69,6 @@ def cache_root() -> Path:
 
 def cache_folder(*parts: str) -> Path:
     folder = cache_root().joinpath(*parts)
-    with blaming(folder):
+    with error_context(folder):
         folder.mkdir(parents=True, exist_ok=True)
     return folder

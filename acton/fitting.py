@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from acton.corpora.corpus import Take
-from acton.errors import ActonError, blaming
+from acton.errors import ActonError, error_context
 from acton.hardware import seeded
 from acton.methods.base import LearnedMethod, Method
 from acton.methods.batches.bank import MotionBank
@@ -98,7 +98,7 @@ def fit_method(
             # What the method itself refuses is said now, rather than after the other's training.
             recipe.new_method(recipe.body_for([take.recording for take in takes]), torch.device("cpu"))
             alike = {key: getattr(recipe, key) for key in ("size", "seed", "rate", "dims")}
-            with blaming(f"the {role} that method={recipe.method} needs"):
+            with error_context(f"the {role} that method={recipe.method} needs"):
                 needed = Recipe.resolve(alike | {"method": name})
                 upstream[role] = fit_method(needed, takes, device, {}, on_progress, stretches)
     method, trainer = begin_fit(recipe, takes, device, upstream, stretches)

@@ -31,7 +31,7 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     return torch.backends.mkldnn.is_available() and any(map(capabilities.get, ("avx512_bf16", "amx_bf16")))
 
 
-def arithmetic(device: torch.device, precision: str = "auto") -> torch.autocast:
+def autocast(device: torch.device, precision: str = "auto") -> torch.autocast:
     """A context in which matrix products use `precision`: float32, bfloat16, or auto for the faster."""
     reduced = has_fast_bfloat16(device) if precision == "auto" else precision == "bfloat16"
     return torch.autocast(device.type, torch.bfloat16, enabled=reduced)

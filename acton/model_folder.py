@@ -12,8 +12,8 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from acton.drafts import clear_abandoned_drafts
-from acton.errors import ActonError, blaming
-from acton.files import replacing, write_text
+from acton.errors import ActonError, error_context
+from acton.files import atomic_write, write_text
 from acton.lexicon.channel import Channel
 from acton.lexicon.familiarity import Familiarity
 from acton.lexicon.lexicon import Lexicon
@@ -56,7 +56,7 @@ def read_description(path: Path) -> tuple[Recipe, Body, Settings]:
     """The last is all that the file holds."""
     if not path.is_file():
         raise ActonError(f"{path.parent}: not a saved {path.stem}, which is a folder with a {path.name}.")
-    with blaming(path, ValueError, KeyError, TypeError, IndexError, AttributeError):
+    with error_context(path, ValueError, KeyError, TypeError, IndexError, AttributeError):
         described = json.loads(path.read_bytes())
         if described["format_version"] not in range(1, FORMAT_VERSION + 1):
             raise ActonError(f"format version {described['format_version']} needs a newer release of acton.")
@@ -76,7 +76,7 @@ def write_model(folder: Path, recipe: Recipe, channels: Mapping[str, Channel], f
             for name, channel in channels.items()
         ],
     }
-    with replacing(folder) as draft:
+    with atomic_write(folder) as draft:
         write_description(draft / DESCRIPTION, recipe, method.body, described)
         save_weights(method, draft / WEIGHTS)
         if own := _own_methods(channels):
@@ -100,7 +100,7 @@ def write_lexicons(path: Path, channels: Mapping[str, Channel]) -> None:
 
 
 def _write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
-    with replacing(path) as draft, blaming(path):
+    with atomic_write(path) as draft, error_context(path):
         draft.write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
 
 
@@ -118,13 +118,13 @@ def read_model(folder: Path, device: torch.device) -> tuple[Recipe, dict[str, Ch
 
 
 def _read_familiarity(path: Path) -> Familiarity | None:
-    with blaming(path, SafetensorError, TypeError):
+    with error_context(path, SafetensorError, TypeError):
         return Familiarity(**load(path.read_bytes())) if path.exists() else None
 
 
 def read_lexicons(path: Path, channel: str = WHOLE_BODY, recipe_lag: int | None = None) -> dict[int, Lexicon]:
     """Every channel has the same sizes. Before format 3, only the recipe held the lag."""
-    with blaming(path, SafetensorError, KeyError, ValueError, IndexError):
+    with error_context(path, SafetensorError, KeyError, ValueError, IndexError):
         stored, lexicons = load(path.read_bytes()), {}
         for size in sorted({int(name.split("/")[1]) for name in stored}):
             at = f"{channel}/{size}/"

@@ -10,25 +10,25 @@ import yaml
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from acton.errors import ActonError, blaming, first_line
+from acton.errors import ActonError, error_context, first_line
 
 Settings = dict[str, Any]
 STRAY_CHARACTERS = {"\t": "YAML takes spaces, not tabs", "`": "a backtick is not YAML; remove the ``` lines"}
 
 
-def from_words(words: Iterable[str]) -> Settings:
+def parse_overrides(overrides: Iterable[str]) -> Settings:
     """["train.steps=5"] -> {"train": {"steps": 5}}"""
     settings: Settings = {}
-    for word in words:
-        if "=" not in word:
-            raise ActonError(f"{word}: a setting is written key=value.")
-        with blaming(word, yaml.YAMLError, OmegaConfBaseException):
-            settings = merged(settings, cast(Settings, OmegaConf.to_container(OmegaConf.from_dotlist([word]))))
+    for override in overrides:
+        if "=" not in override:
+            raise ActonError(f"{override}: a setting is written key=value.")
+        with error_context(override, yaml.YAMLError, OmegaConfBaseException):
+            settings = merged(settings, cast(Settings, OmegaConf.to_container(OmegaConf.from_dotlist([override]))))
     return settings
 
 
 def from_yaml(path: Path) -> Settings:
-    with blaming(path, OmegaConfBaseException):
+    with error_context(path, OmegaConfBaseException):
         try:
             # Text that was pasted from a page has no-break spaces, which YAML takes for letters.
             text = path.read_text(encoding="utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")

@@ -15,7 +15,7 @@ import torch
 from acton.corpora.corpus import Take
 from acton.corpora.loading import load_corpus
 from acton.corpora.resolver import Motion, resolve
-from acton.errors import ActonError, blaming
+from acton.errors import ActonError, error_context
 from acton.fitting import Stretches, fit_method, part_method, training_motion
 from acton.hardware import pick_device
 from acton.lexicon.channel import Channel
@@ -32,7 +32,7 @@ from acton.motion.recording import Recording
 from acton.notices import gathered, notify
 from acton.readers.precedence import split_hints
 from acton.recipe import Recipe
-from acton.settings import from_words, merged, nested, require
+from acton.settings import merged, nested, parse_overrides, require
 
 USUAL_SIZE = 100
 
@@ -53,7 +53,7 @@ class Tokenizer:
     def fit(
         cls,
         corpus: Motion,
-        *words: str,
+        *overrides: str,
         device: str = "auto",
         on_progress: Callable[[int, int], None] | None = None,
         needs: Mapping[str, Tokenizer] | None = None,
@@ -68,7 +68,7 @@ class Tokenizer:
         """
         chosen = pick_device(device)
         size = {"size": "paper" if chosen.type == "cuda" else "small"}
-        hints, others = split_hints(merged(size, from_words(words), nested(settings)))
+        hints, others = split_hints(merged(size, parse_overrides(overrides), nested(settings)))
         recipe = Recipe.resolve(others)
         takes, stretches = load_corpus(corpus, **hints).training_takes(), cache(Body.stretches)
         body = recipe.body_for([take.recording for take in takes])
@@ -99,7 +99,7 @@ class Tokenizer:
         same_sizes = replace(recipe.lexicon, sizes=list(whole.lexicons))
         of_parts = training_motion(part_body(method.body), takes, stretches).motions if recipe.parts else []
         for name, joints in recipe.parts.items():
-            with blaming(f"the part {name}"):
+            with error_context(f"the part {name}"):
                 moves = set(joints) - set(method.body.ignored) and ever_moves(of_parts, joints)
                 require(moves, "it never moves in the training recordings; leave it out.")
                 part = Channel(part_method(recipe, method, joints, takes, device, stretches), joints)

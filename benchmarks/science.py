@@ -14,7 +14,7 @@ from acton.evaluation.protocols import Fold, split_corpus
 from acton.evaluation.tau import mean_tau
 from acton.evaluation.token_scores import TokenScorer
 from acton.fitting import begin_fit
-from acton.hardware import arithmetic, has_fast_bfloat16
+from acton.hardware import autocast, has_fast_bfloat16
 from acton.lexicon.building import build_lexicons
 from acton.lexicon.config import LexiconConfig
 from acton.lexicon.lexicon import decode
@@ -111,7 +111,7 @@ def unik() -> Iterator[str]:
 
 
 def _unik_step(optimiser: torch.optim.Optimizer, clips: torch.Tensor, forward: Callable, precision: str) -> None:
-    with arithmetic(clips.device, precision):
+    with autocast(clips.device, precision):
         loss = forward(clips).float().square().mean()
     optimiser.zero_grad()
     loss.backward()

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from acton.corpora.corpus import Interval
-from acton.corpora.smarthome import CROSS_VIEW_CLASSES
+from acton.datasets.smarthome import CROSS_VIEW_CLASSES
 from acton.motion.geometry import core_point
 
 LCRNET_ORDER = [

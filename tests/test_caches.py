@@ -14,7 +14,7 @@ from acton.corpora.parse_cache import Slot
 from acton.files import write_text
 from acton.readers.raw import Hints
 from acton.tasks.search.index_stamp import source_fingerprint
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 from support import ROOT
 
 STORED = ROOT / "tests" / "stored"

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from acton_platform import commands
+from acton_platform.cli import commands
 from support import ROOT
 
 README = ROOT / "README.md"
@@ -48,4 +48,4 @@ def test_every_command_is_in_the_docs():
 def test_every_shipped_sweep_is_listed():
     (table,) = re.findall(r"^\| Shipped sweep .*?\n\n", prose(ROOT / "docs/sweeps.md"), flags=re.MULTILINE | re.DOTALL)
     listed = {name for row in table.splitlines() if row for name in re.findall(r"`(\w+)`", row.split("|")[1])}
-    assert listed == {file.stem for file in (ROOT / "sweeps").glob("*.yaml")}
+    assert listed == {file.stem for file in (ROOT / "sweeps").rglob("*.yaml")}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from acton.files import replacing, write_text
+from acton.files import atomic_write, write_text
 
 WRITER = """
 import sys
@@ -57,7 +57,7 @@ def test_an_interrupt_between_the_renames_keeps_the_old_folder(tmp_path, monkeyp
 
     write_text(tmp_path / "model/weights", "old")
     monkeypatch.setattr(Path, "replace", interrupt)
-    with pytest.raises(KeyboardInterrupt), replacing(tmp_path / "model") as draft:
+    with pytest.raises(KeyboardInterrupt), atomic_write(tmp_path / "model") as draft:
         draft.mkdir()
     assert contents(tmp_path / "model") == {"weights": "old"}
 

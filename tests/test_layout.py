@@ -4,7 +4,7 @@ import sys
 import pandas as pd
 import pytest
 
-from acton.files import replacing, write_text
+from acton.files import atomic_write, write_text
 from acton.spreadsheets import to_csv
 from support import ROOT
 
@@ -21,7 +21,7 @@ def test_training_needs_only_the_libraries_of_a_bare_gpu_box():
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     write_text(tmp_path / "file", "old")
-    with pytest.raises(RuntimeError), replacing(tmp_path / "file") as draft:
+    with pytest.raises(RuntimeError), atomic_write(tmp_path / "file") as draft:
         draft.write_text("half")
         raise RuntimeError
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -81,7 +81,7 @@ def test_a_part_s_channel(model, dance, hints):
     np.testing.assert_allclose(live.distance, offline.distance, rtol=0.15)
 
 
-@pytest.mark.parametrize("method", ["raw", "window_statistics", "smq", "phased_statistics"])
+@pytest.mark.parametrize("method", ["raw", "window_statistics", "smq", "phased_statistics", "aligned_statistics"])
 def test_other_methods_of_bounded_reach(method, dance, hints):
     live, offline = assert_as_offline(stored(method), dance, options={"every_seconds": 1}, **hints)
     np.testing.assert_allclose(live.distance, offline.distance, atol=2e-3)

@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 from acton import ActonError, Tokenizer
 from acton.corpora.synthetic.figure import SKELETON, Build, posed
 from acton.corpora.synthetic.parts import ARMS, LEGS, curve_values
+from acton.evaluation.pairs import PairsConfig, check_pairs, score_pairs
 from acton.evaluation.protocols import split_corpus
 from acton.lexicon.phrases import learn_phrases
 from acton.methods.poses.isolation import isolated
@@ -22,8 +23,7 @@ from acton.motion.parts import BUILT_IN
 from acton.motion.recording import Recording
 from acton.motion.skeleton import CORE_JOINTS
 from acton.recipe import Recipe
-from acton.tasks.pairs import PairsConfig, check_pairs, score_pairs
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 from acton_platform.sweep.config import load_sweep
 from acton_platform.sweep.plan import Planner
 from support import ROOT, small_corpus

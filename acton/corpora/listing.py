@@ -9,7 +9,7 @@ from pathlib import Path
 
 from acton.corpora.entries import Entry, absolute, with_unique_names
 from acton.corpora.sheets import IndexRow, composed, read_index
-from acton.errors import ActonError, blaming
+from acton.errors import ActonError, error_context
 from acton.notices import notify
 from acton.readers.formats import find_motion, is_frame_folder
 from acton.readers.precedence import RankedHints, checked, ranked
@@ -125,12 +125,12 @@ def stem(path: Path) -> str:
 
 def _read_defaults(described: Path) -> Settings:
     settings = from_yaml(described)
-    with blaming(described):
+    with error_context(described):
         return checked(settings)
 
 
 def _text_of(index: Path) -> str:
-    with blaming(index):
+    with error_context(index):
         return composed(index.read_text("utf-8-sig", "replace"))
 
 

@@ -6,17 +6,14 @@ import math
 import time
 import uuid
 from contextlib import suppress
-from dataclasses import asdict, dataclass
-from functools import cache, lru_cache
+from dataclasses import asdict, dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from acton.caches import PARSED, mark_used
 from acton.errors import ActonError
 from acton.motion.recording import Recording, Source
-from acton.motion.skeleton import Skeleton
 from acton.readers.raw import Hints
 
 SETTLING_SECONDS = 2.0
@@ -60,21 +57,14 @@ class Slot:
 
     def store(self, recording: Recording) -> bool:
         """False where the cache is full or read-only, which costs only time."""
-        described = {
-            "stamp": self.stamp,
-            "shape": recording.positions.shape,
-            "fps": recording.fps,
-            "skeleton": asdict(recording.skeleton),
-            "source": asdict(recording.source),
-        }
-        line = json.dumps(described).encode()
+        line = json.dumps(recording.header() | {"stamp": self.stamp, "source": asdict(recording.source)}).encode()
         # A locked draft would add a millisecond to each file. This one is named like an entry, so that the cache drops
         # it in time if the process is killed.
         draft = self.file.with_name(uuid.uuid4().hex)
         try:
             with draft.open("wb") as file:
                 file.write(line + b" " * (-(len(line) + 1) % ALIGNMENT) + b"\n")
-                file.write(np.ascontiguousarray(recording.positions, "<f4").data)
+                file.write(recording.raw_positions())
             draft.replace(self.file)
         except OSError:
             with suppress(OSError):
@@ -89,11 +79,10 @@ class Slot:
             if (header := self._header()) is None:
                 return None
             described, offset = header
-            positions = np.frombuffer(content, "<f4", offset=offset).reshape(described["shape"])
+            recording = Recording.from_header(described, content, offset)
         except OSError, ValueError:
             return None
-        source = Source(**_with_tuples(described["source"]) | {"path": str(path)})
-        return Recording(name, positions, _shared(Skeleton.from_json(described["skeleton"])), described["fps"], source)
+        return replace(recording, name=name, source=Source(**_with_tuples(described["source"]) | {"path": str(path)}))
 
     def _header(self) -> tuple[dict[str, Any], int] | None:
         try:
@@ -104,12 +93,6 @@ class Slot:
             return (described, len(line)) if whole and described["stamp"] == self.stamp else None
         except OSError, ValueError, KeyError, TypeError:
             return None
-
-
-@lru_cache(64)
-def _shared(skeleton: Skeleton) -> Skeleton:
-    """An equal one that is in use already: for each of many short clips, a copy would weigh a tenth of its motion."""
-    return skeleton
 
 
 def _content(file: Path) -> Any:

@@ -10,9 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from acton.corpora.clips import Clips
 from acton.corpora.corpus import Corpus, Take
-from acton.corpora.datasets import find_dataset
 from acton.corpora.entries import Entry, absolute, with_unique_names
 from acton.corpora.folder import with_labels
 from acton.corpora.inputs import Inputs
@@ -20,7 +18,9 @@ from acton.corpora.listing import Lister, is_recording
 from acton.corpora.ranges import Range, split_range
 from acton.corpora.reading import OnProgress
 from acton.corpora.sheets import NOT_UTF8
-from acton.errors import ActonError, blaming
+from acton.datasets.clips import TrimmedClips
+from acton.datasets.registry import find_dataset
+from acton.errors import ActonError, error_context
 from acton.motion.recording import Recording
 from acton.notices import notify
 from acton.readers.precedence import checked, ranked
@@ -116,7 +116,7 @@ class _Resolver:
 
     def _listed(self, word: str, path: Path, part: Range | None) -> Inputs:
         if not part and self._datasets and (dataset := find_dataset(word)):
-            if isinstance(dataset, Clips):
+            if isinstance(dataset, TrimmedClips):
                 return Inputs(dataset.entries(self._hints), title=word, finish=partial(replace, name=dataset.name))
             corpus = dataset(self._hints, self._on_progress)
             return replace(self._corpus(corpus, with_hints=not corpus.synthetic), title=word)
@@ -146,7 +146,7 @@ def _is_array(motion: Any) -> bool:
 
 
 def _as_array(motion: Any, name: str) -> np.ndarray:
-    with blaming(name, ValueError, TypeError, RuntimeError):
+    with error_context(name, ValueError, TypeError, RuntimeError):
         if hasattr(motion, "detach"):  # a tensor, which may be on a GPU, in a graph or of a type that NumPy lacks
             motion = motion.detach().cpu()
             motion = motion.float() if motion.is_floating_point() else motion

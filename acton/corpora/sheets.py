@@ -11,8 +11,8 @@ from pathlib import Path
 
 from acton.corpora.corpus import Interval
 from acton.corpora.labels import LabelCleaner, count_overlapping
-from acton.errors import ActonError, blaming
-from acton.readers.delimited import BLANKS, Table, read_table
+from acton.errors import ActonError, error_context
+from acton.readers.delimited import BLANKS, TextTable, read_table
 from acton.settings import Settings, require
 from acton.spreadsheets import from_cell
 
@@ -47,7 +47,7 @@ class IndexRow:
 
 def read_index(path: Path) -> dict[int, IndexRow]:
     """By line. A row that is there twice counts once."""
-    with blaming(path):
+    with error_context(path):
         table = read_table(path, _is_index_header, "a file or name column")
         rows: dict[int, IndexRow] = {}
         seen = set()
@@ -68,7 +68,7 @@ def read_segments(path: Path, names: Mapping[str, str], frames: Mapping[str, int
     """By recording. `names` gives the recording for each way of calling it, and `frames` the lengths that are known."""
     found: dict[str, dict[Interval, None]] = defaultdict(dict)
     backwards, too_late = [], []
-    with blaming(path):
+    with error_context(path):
         table = read_table(path, _is_segments_header, "name, start, end and label")
         headings = _headings(table.columns)
         if "label" not in headings and {"acton", "distance"} <= headings:
@@ -120,7 +120,7 @@ def _is_segments_header(columns: list[str]) -> bool:
     return {"start", "end"} <= headings and bool(headings & {"name", "file"})
 
 
-def _records(table: Table, known: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
+def _records(table: TextTable, known: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's cells under `known`. Other columns are the user's own, unless they look like a slip."""
     columns = {name: name for name in known if name in table.columns}
     for column in table.columns:
@@ -145,7 +145,7 @@ def _split(cell: str, line: int) -> str:
     return SPLITS[cell.lower()]
 
 
-def _hints(table: Table, cells: Mapping[str, str], line: int) -> Settings:
+def _hints(table: TextTable, cells: Mapping[str, str], line: int) -> Settings:
     hints: Settings = {key: cells[key].lower() for key in ("units", "up", "layout") if not _is_blank(cells[key])}
     if not _is_blank(cells["fps"]):
         hints["fps"] = table.number(cells["fps"], line, "fps")
@@ -159,7 +159,7 @@ def _is_blank(cell: str) -> bool:
     return cell.lower() in BLANKS
 
 
-def _whole_number(table: Table, cell: str, line: int, column: str) -> int:
+def _whole_number(table: TextTable, cell: str, line: int, column: str) -> int:
     number = table.number(cell, line, column)
     if not (number >= 0 and number.is_integer()) or FRACTION_OR_THOUSANDS.fullmatch(cell):
         unit = "people" if column == "person" else "frames"

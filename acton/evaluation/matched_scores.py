@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from acton.errors import blaming
+from acton.errors import error_context
 from acton.evaluation.protocols import Fold
 from acton.evaluation.reclustering import reclustered
 from acton.evaluation.token_scores import frame_labels
@@ -22,7 +22,7 @@ def matched_scores(tokenizer: Tokenizer, fold: Fold) -> dict[str, float]:
     classes = len(np.unique(np.concatenate(list(labels.values()))))
     if classes < 2:
         return {}
-    with blaming(f"score.matched, with {classes} classes"):
+    with error_context(f"score.matched, with {classes} classes"):
         sized = reclustered(tokenizer, [take.recording for take in fold.train], classes, tokenizer.recipe.seed)
     truths, tokens = [], []
     for take in fold.test:

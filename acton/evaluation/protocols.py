@@ -1,18 +1,18 @@
 """How an experiment divides a corpus: what trains the encoder, what builds lexicons, and what is scored."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from acton.corpora.corpus import Corpus, Take
+from acton.corpora.holdout import SPLIT_SEED, VALIDATION_FOLDS, drawn_by_group, held_out, knows_performers, parted
 from acton.errors import ActonError
+from acton.settings import require
+from acton.tasks.labels import ADD_SEGMENTS
 
-SPLIT_SEED = 0
-"""Not the trial's seed, so that every trial is scored on the same recordings."""
 HELD_OUT_PER_GENRE = 20
-VALIDATION_FOLDS = 3
 GENRE_DANCES = (109, 28, 61)
 """The TAN paper's Table 7: advanced dances for training, validation and testing."""
 
@@ -53,10 +53,10 @@ def _folder_protocol(corpus: Corpus, validation_turn: int | None) -> Split:
     scored = "the test split"
     if not test:
         train, test = held_out(corpus.name, train, 0, 4)
-        scored = f"a quarter of the {'performers' if _knows_performers(train) else 'recordings'}, held out"
+        scored = f"a quarter of the {'performers' if knows_performers(train) else 'recordings'}, held out"
     if validation_turn is not None:
         train, test = held_out(corpus.name, train, validation_turn, VALIDATION_FOLDS)
-        scored = f"validation {'performers' if _knows_performers(train) else 'recordings'} from the train split"
+        scored = f"validation {'performers' if knows_performers(train) else 'recordings'} from the train split"
     if {take.subject for take in test if take.subject} & {take.subject for take in train}:
         scored += ", which shares performers with training"
     return Split(train, (Fold("all", train, test),), f"scored on {scored}")
@@ -74,12 +74,12 @@ def _aistpp_protocol(corpus: Corpus, validation_turn: int | None) -> Split:
             continue
         order = np.random.default_rng(SPLIT_SEED).permutation(len(dances))
         drawn = set(order[: min(HELD_OUT_PER_GENRE, len(dances) // 2)].tolist())
-        train, test = _parted(dances, [index in drawn for index in range(len(dances))])
+        train, test = parted(dances, [index in drawn for index in range(len(dances))])
         if validation_turn is not None:
             folds.append(Fold(genre, *held_out(genre, train, validation_turn, VALIDATION_FOLDS)))
             continue
         folds.append(Fold(genre, train, test))
-        if _knows_performers(dances):
+        if knows_performers(dances):
             folds.append(Fold(f"{genre}_by_dancer", *held_out(genre, dances, 0, 3), only="transfer"))
     if not folds:
         raise ActonError(f"{corpus.name}: the paper's protocol needs two or more basic (sBM) dances of one genre.")
@@ -100,33 +100,12 @@ def _aistpp_genre_protocol(corpus: Corpus, validation_turn: int | None) -> Split
     return Split(train, (Fold("all", train, test),), f"the TAN paper's genre split, scored on {scored}")
 
 
-def drawn_by_group(takes: Sequence[Take], count: int) -> tuple[tuple[Take, ...], tuple[Take, ...]]:
-    """The others, and `count` takes drawn from each group in proportion to its size."""
-    shuffled = np.random.default_rng(SPLIT_SEED).permutation(len(takes)).tolist()
-    dealt = sorted(shuffled, key=lambda index: takes[index].group)
-    drawn = {dealt[int((place + 0.5) * len(takes) / count)] for place in range(count)}
-    return _parted(takes, [index in drawn for index in range(len(takes))])
-
-
-def _knows_performers(takes: Sequence[Take]) -> bool:
-    return all(take.subject for take in takes) and len({take.subject for take in takes}) > 1
-
-
-def held_out(source: str, takes: Sequence[Take], turn: int, turns: int) -> tuple[tuple[Take, ...], tuple[Take, ...]]:
-    """Every `turns`-th performer, or recording where performers are not known, dealt out group by group."""
-    if len(takes) < 2:
-        raise ActonError(f"{source}: scoring needs at least two recordings, so that one can be held out.")
-    owners = [take.subject for take in takes] if _knows_performers(takes) else [take.name for take in takes]
-    group_of = dict(zip(owners, (take.group for take in takes), strict=True))
-    shuffled = np.random.default_rng(SPLIT_SEED).permutation(sorted(group_of)).tolist()
-    turns = min(turns, len(shuffled))
-    chosen = set(sorted(shuffled, key=group_of.__getitem__)[turn % turns :: turns])
-    return _parted(takes, [owner in chosen for owner in owners])
-
-
-def _parted(takes: Sequence[Take], held: Sequence[bool]) -> tuple[tuple[Take, ...], tuple[Take, ...]]:
-    pairs = list(zip(takes, held, strict=True))
-    return tuple(take for take, out in pairs if not out), tuple(take for take, out in pairs if out)
+def check_segments(source: str, fold: Fold) -> None:
+    for name, takes in (("training", fold.train), ("scored", fold.test)):
+        require(
+            any(take.intervals for take in takes),
+            f"{source}: no {name} recording has labelled actions; {ADD_SEGMENTS}.",
+        )
 
 
 PROTOCOLS: dict[str, Callable[[Corpus, int | None], Split]] = {"folder": _folder_protocol, "aistpp": _aistpp_protocol}

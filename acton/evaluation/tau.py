@@ -7,8 +7,9 @@ from functools import cache
 import numpy as np
 
 from acton.corpora.corpus import Take
+from acton.corpora.holdout import SPLIT_SEED
 from acton.evaluation.corresponding import Movement, Span, corresponding_spans
-from acton.evaluation.protocols import SPLIT_SEED, Fold
+from acton.evaluation.protocols import Fold
 from acton.metrics.alignment import kendalls_tau
 from acton.motion.recording import Recording
 

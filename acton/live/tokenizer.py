@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from acton.errors import ActonError, blaming
+from acton.errors import ActonError, error_context
 from acton.lexicon import familiarity
 from acton.lexicon.transcript import NO_ACTON
 from acton.live.encoding import Reach
-from acton.live.intake import Calibration, Intake
+from acton.live.preprocessor import Calibration, StreamPreprocessor
 from acton.live.stretch import LiveStretch
 from acton.live.windows import LiveRepair
 from acton.motion import axes
@@ -91,9 +91,9 @@ class LiveTokenizer:
         self._ended = False
         given, calibration = replace(given, person=None), None
         if sample is not None:
-            with blaming("sample"):
+            with error_context("sample"):
                 calibration = Calibration.of(self._as_frames(sample), given, self._body)
-        self._intake = Intake(self._body, given, self.fps, calibration)
+        self._preprocessor = StreamPreprocessor(self._body, given, self.fps, calibration)
 
     @property
     def delay_frames(self) -> int:
@@ -101,7 +101,7 @@ class LiveTokenizer:
         judging = familiarity.reach(self._body)[1] if self._known else 0
         ahead = math.ceil((max(self._reach.ahead + self._lag, judging) + 0.5) * self.fps / self._body.rate)
         ahead += self._repair.always + self._repair.while_missing if self._repair else 0
-        return max(ahead + longest_filled_gap(self.fps), self._intake.opening_frames) + self._every - 1
+        return max(ahead + longest_filled_gap(self.fps), self._preprocessor.opening_frames) + self._every - 1
 
     @property
     def delay_seconds(self) -> float:
@@ -120,7 +120,7 @@ class LiveTokenizer:
     @property
     def source(self) -> Source | None:
         """The layout, units and up axis that the frames are taken to have, with any doubts; None until known."""
-        return self._intake.calibration.source if self._intake.calibration else None
+        return self._preprocessor.calibration.source if self._preprocessor.calibration else None
 
     def push(self, frames: ArrayLike | None) -> list[Segment]:
         """One frame (joints, 2 or 3), a block (frames, joints, 2 or 3), or None for a frame with nobody in it.
@@ -128,7 +128,7 @@ class LiveTokenizer:
         Returns the segments that have now ended. They don't depend on how the frames are divided into blocks.
         """
         require(not self._ended, f"{STREAM} has ended; make a new LiveTokenizer.")
-        with blaming(STREAM):
+        with error_context(STREAM):
             block = [None] if frames is None else self._as_frames(frames)
         segments = []
         for frame in block:
@@ -166,13 +166,13 @@ class LiveTokenizer:
     def _work(self, last: bool) -> list[Segment]:
         waiting, self._waiting = self._waiting, []
         self._ended = True  # and stays so after an error, when the stages no longer agree on the frame
-        with blaming(STREAM):
+        with error_context(STREAM):
             if self._shape is None:
-                poses = self._intake.skip(len(waiting))
+                poses = self._preprocessor.skip(len(waiting))
             else:
                 lost = np.full(self._shape, np.nan)
                 frames = np.array([lost if frame is None else frame for frame in waiting])
-                poses = self._intake.push(frames.reshape(-1, *self._shape), last)
+                poses = self._preprocessor.push(frames.reshape(-1, *self._shape), last)
             poses = self._repair.push(poses, last) if self._repair else poses
             tracked, segments = self._body.tracked(poses), []
             for start, end in zip(*run_bounds(tracked), strict=True):

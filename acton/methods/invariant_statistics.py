@@ -99,7 +99,7 @@ class InvariantStatisticsConfig:
         require(min(*weights, self.pose_weight) >= 0, "model: weights can't be negative.")
 
 
-class Windows(NamedTuple):
+class StatisticsWindows(NamedTuple):
     """In seconds."""
 
     smoothing: float
@@ -132,12 +132,12 @@ class InvariantStatistics(Method):
         self.register_buffer("components", torch.zeros(coordinates, COMPONENTS), persistent=config.adapts)
 
     @property
-    def windows(self) -> Windows:
+    def windows(self) -> StatisticsWindows:
         config, (seconds, lasting) = self.config, self.habits.tolist()
         slowness, brevity = seconds / USUAL_SECONDS, min((config.acton_seconds or math.inf) / seconds, 1)
         shrunk = brevity**1.5
         long = LONG_SECONDS + lasting * (LASTING_SECONDS - LONG_SECONDS)
-        return Windows(
+        return StatisticsWindows(
             config.smoothing_seconds * (max(slowness, 1) * brevity) ** 0.7,
             config.scales or [shrunk * SHORT_SECONDS * slowness**0.6, shrunk * long * max(slowness / 2, 1)],
             config.coordination * lasting,
@@ -218,14 +218,14 @@ class InvariantStatistics(Method):
     def _steps_in(self, seconds: float) -> int:
         return round(seconds * self.body.rate / self.stride_frames)
 
-    def _poses(self, core: np.ndarray, windows: Windows, heading_seconds: float | None = None) -> np.ndarray:
+    def _poses(self, core: np.ndarray, windows: StatisticsWindows, heading_seconds: float | None = None) -> np.ndarray:
         """(steps, coordinates) in torsos, smoothed, centred on the hips and turned by the heading."""
         radius, flat = self.frames_in(windows.smoothing), np.ascontiguousarray(core).reshape(len(core), -1)
         smooth = windowed(flat, radius, radius, self.stride_frames).reshape(-1, *core.shape[1:])
         memory = self._steps_in(self.config.heading_seconds if heading_seconds is None else heading_seconds)
         return facing_ahead(smooth, memory, 1 / TORSO_METRES)
 
-    def _statistics(self, poses: np.ndarray, windows: Windows, tempo: float = 1.0) -> Tensor:
+    def _statistics(self, poses: np.ndarray, windows: StatisticsWindows, tempo: float = 1.0) -> Tensor:
         """Of the poses as if played `tempo` times as fast. At unit length, which discounts how hard someone moves."""
         config, radii = self.config, [self._steps_in(seconds * tempo) for seconds in windows.scales]
         speeds = speeds_of(poses, self.body.rate / self.stride_frames * tempo)
@@ -236,7 +236,7 @@ class InvariantStatistics(Method):
             parts.append(windows.coordination * coordination(along[0], along[1], max(radii), ahead))
         return torch.from_numpy(unit_rows(np.concatenate(parts, 1), 1, len(poses)))
 
-    def _in_another_style(self, poses: np.ndarray, windows: Windows) -> Tensor:
+    def _in_another_style(self, poses: np.ndarray, windows: StatisticsWindows) -> Tensor:
         clip = torch.from_numpy(poses).view(1, len(poses), -1, self.body.dims)
         other = restyled(clip, self._steps_in(max(windows.scales)))[0]
         tempo = math.exp(TEMPO * float(torch.randn(())))

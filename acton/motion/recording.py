@@ -1,8 +1,10 @@
 """The one type that every reader gives and everything later takes."""
 
 import hashlib
-from dataclasses import dataclass, field
-from functools import cached_property
+import math
+from dataclasses import asdict, dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -71,3 +73,22 @@ class Recording:
         digest = hashlib.sha256(repr((self.positions.shape, self.skeleton, float(self.fps))).encode())
         digest.update(np.ascontiguousarray(self.positions).data)
         return digest.hexdigest()
+
+    def header(self) -> dict[str, Any]:
+        """With `raw_positions`, the motion's form on disk: in the parse cache, and in a packed corpus."""
+        return {"name": self.name, "shape": self.positions.shape, "fps": self.fps, "skeleton": asdict(self.skeleton)}
+
+    def raw_positions(self) -> memoryview:
+        return np.ascontiguousarray(self.positions, "<f4").data
+
+    @classmethod
+    def from_header(cls, header: dict[str, Any], content: Any, offset: int) -> Recording:
+        """Its positions are a view of the buffer `content`, from the byte `offset`."""
+        positions = np.frombuffer(content, "<f4", math.prod(header["shape"]), offset).reshape(header["shape"])
+        return cls(header["name"], positions, _shared(Skeleton.from_json(header["skeleton"])), header["fps"])
+
+
+@lru_cache(64)
+def _shared(skeleton: Skeleton) -> Skeleton:
+    """An equal one that is in use already: for each of many short clips, a copy would weigh a tenth of its motion."""
+    return skeleton

@@ -1,4 +1,4 @@
-"""Tables as people and spreadsheets save them. Errors name the line; the caller names the file, with `blaming`."""
+"""Tables as people and spreadsheets save them. Errors name the line; the caller names the file."""
 
 import csv
 import math
@@ -73,7 +73,7 @@ def column_key(cell: str) -> str:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Rows are read from the file as they are asked for."""
 
     path: Path
@@ -154,7 +154,7 @@ def read_table(
     *,
     separators: str = SEPARATORS,
     after_line: int = 0,
-) -> Table:
+) -> TextTable:
     """The header is the first row whose cells, through `column_key`, pass `is_header`. `wanted` is for the error."""
     with text_lines(path) as file:
         lines: list[str] = []
@@ -164,7 +164,7 @@ def read_table(
             for separator, cells in sorted(ways.items(), key=lambda way: -len(way[1])):
                 if cells and is_header([column_key(cell) for cell in cells]):
                     above = tuple(row for earlier in lines[:-1] if (row := _cells(earlier, separator)))
-                    return Table(path, separator, cells, after_line + len(lines), above)
+                    return TextTable(path, separator, cells, after_line + len(lines), above)
     if not any(line.strip() for line in lines):
         raise ActonError("it is empty.")
     if any("\0" in line for line in lines):

@@ -5,7 +5,7 @@ import re
 from importlib import import_module
 from pathlib import Path
 
-from acton.errors import ActonError, blaming
+from acton.errors import ActonError, error_context
 from acton.readers import unread
 from acton.readers.depth import without_false_depth
 from acton.readers.openpose import frame_files
@@ -79,7 +79,7 @@ def find_motion(folder: Path) -> list[Path]:
         visited.add(real)
         subfolders[:] = sorted(name for name in subfolders if not NEVER_MOTION.fullmatch(name.lower()))
         files = [here / name for name in names if not NEVER_MOTION.fullmatch(name.lower())]
-        with blaming(here):
+        with error_context(here):
             frames = {path for video in frame_files(here).values() for _, path in video}
         found += [here] if frames else []
         found += [path for path in files if path not in frames and (_may_be_motion(path) or unread.holds_motion(path))]

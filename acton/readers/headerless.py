@@ -11,7 +11,7 @@ from acton.errors import ActonError
 from acton.motion.layouts import ORDERS
 from acton.readers import kinect
 from acton.readers.arrays import ends_in_confidence
-from acton.readers.delimited import BLANKS, Table, text_lines
+from acton.readers.delimited import BLANKS, TextTable, text_lines
 from acton.readers.raw import RawMotion
 from acton.readers.stacked_header import Header
 from acton.readers.table_columns import read_columns
@@ -27,7 +27,7 @@ LONGEST_FRAME_STEP = 5
 NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 
 
-def open_headerless(path: Path) -> Table | None:
+def open_headerless(path: Path) -> TextTable | None:
     """A table whose columns are called by their numbers, or None if the first long row is not all numbers."""
     with text_lines(path) as file:
         start, titled = 0, False
@@ -52,10 +52,10 @@ def open_headerless(path: Path) -> Table | None:
     numbers = list(filter(NUMBER.fullmatch, cells))
     if numbers == [str(column) for column in range(len(numbers))]:  # the header that pandas gives an array
         start += 1
-    return Table(path, separator, tuple(f"column {column}" for column in range(1, width + 1)), start, ())
+    return TextTable(path, separator, tuple(f"column {column}" for column in range(1, width + 1)), start, ())
 
 
-def read_headerless(table: Table) -> RawMotion:
+def read_headerless(table: TextTable) -> RawMotion:
     width = len(table.header)
     if width == PKU_WIDTH:
         # PKU-MMD's two places are not identities, so its people are followed by position.

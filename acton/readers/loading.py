@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from acton.errors import blaming
+from acton.errors import error_context
 from acton.motion.recording import Recording
 from acton.readers.arrays import from_array
 from acton.readers.conversion import convert
@@ -17,7 +17,7 @@ def read_recording(
     source: Path | np.ndarray, name: str, hints: RankedHints, lookalikes: Lookalikes | None = None
 ) -> Recording:
     if isinstance(source, Path):
-        with blaming(source):
+        with error_context(source):
             return convert(read_raw(source), name, str(source), hints, lookalikes)
-    with blaming(name):
+    with error_context(name):
         return convert(from_array(source), name, "", hints, lookalikes)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from acton.errors import ActonError
 from acton.readers import timeline
-from acton.readers.delimited import Table
+from acton.readers.delimited import TextTable
 from acton.readers.joint_columns import CONFIDENCES, UNIT, joint_columns, unit_of
 from acton.readers.raw import RawMotion, check_size
 from acton.readers.stacked_header import Header, header_of
@@ -29,7 +29,7 @@ def is_long_header(cells: list[str]) -> bool:
     return _parts(cells).keys() >= {"x", "y"} and bool(column_roles(cells, []).keys() & {"frame", "time"})
 
 
-def read_long_table(table: Table) -> RawMotion:
+def read_long_table(table: TextTable) -> RawMotion:
     parts, roles = _parts(table.columns), column_roles(table.columns, [])
     naming = [at for at, cell in enumerate(table.columns) if JOINT.fullmatch(letters(cell)) or cell == "type"]
     numeric = list(parts.values())
@@ -87,7 +87,7 @@ def _joints(texts: np.ndarray) -> tuple[np.ndarray, list[str]]:
 
 
 def _poses(
-    table: Table, roles: dict[str, int], cells: dict[str, np.ndarray], lines: np.ndarray
+    table: TextTable, roles: dict[str, int], cells: dict[str, np.ndarray], lines: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's pose, which is one person in one frame, and each pose's first row."""
     moment = name_numbers(cells["frame" if "frame" in cells else "time"])[0]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from acton.errors import ActonError
-from acton.readers.delimited import Table, read_table, text_lines
+from acton.readers.delimited import TextTable, read_table, text_lines
 from acton.readers.sniffing import first_bytes
 from acton.readers.stacked_header import Header, names_above, stated_rate
 
@@ -24,7 +24,7 @@ def holds_motion(path: Path) -> bool:
     return bool(set(_titles(path).values()) - {"events", "devices"})
 
 
-def open_trajectories(path: Path) -> tuple[Table, Header]:
+def open_trajectories(path: Path) -> tuple[TextTable, Header]:
     titles = _titles(path)
     starts = [line for line, title in titles.items() if title == "trajectories"]
     if not starts:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from acton.errors import ActonError, blaming
+from acton.errors import ActonError, error_context
 from acton.readers.detections import coordinates, expecting, id_of, read_json, stack_poses
 from acton.readers.raw import RawMotion
 from acton.readers.sniffing import json_format
@@ -43,7 +43,7 @@ def read_openpose(folder: Path) -> RawMotion:
     for at, (number, path) in enumerate(files):
         if at and number == files[at - 1][0]:
             raise ActonError(f"{files[at - 1][1].name} and {path.name} are the same frame.")
-        with blaming(path.name):
+        with error_context(path.name):
             people = _people(path)
         poses += [pose for pose, _ in people]
         ids += [number for _, number in people]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from acton.errors import ActonError
-from acton.readers.delimited import Table, column_key
+from acton.readers.delimited import TextTable, column_key
 from acton.readers.joint_columns import CONFIDENCES, FEWEST_JOINTS
 
 RATE_KEYS = ("export_frame_rate", "frame_rate", "framerate", "fps", "frequency")
@@ -30,7 +30,7 @@ class Header:
     notes: tuple[str, ...] = ()
 
 
-def header_of(table: Table) -> Header:
+def header_of(table: TextTable) -> Header:
     stated = {column_key(key).strip(":"): v for row in table.above for key, v in pairwise(row)}
     fps = next(filter(None, (stated_rate(stated.get(key, "")) for key in RATE_KEYS)), None)
     if table.columns.count("x") < FEWEST_JOINTS:
@@ -51,7 +51,7 @@ def stated_rate(cell: str) -> float | None:
     return float(match[1].replace(",", ".")) or None if match else None
 
 
-def names_above(table: Table) -> list[str]:
+def names_above(table: TextTable) -> list[str]:
     """By the nearest row that gives each joint its own name, perhaps just once; or by two, for person and joint."""
     first = _first_axis(table)
     rows = [row for row in reversed(table.above) if any(row[first : first + 1])]
@@ -64,14 +64,14 @@ def names_above(table: Table) -> list[str]:
     )
 
 
-def _deeplabcut(table: Table) -> Header:
+def _deeplabcut(table: TextTable) -> Header:
     names = names_above(table)
     if _first_axis(table) <= 1:  # else the rows are labelled images, named over three columns
         names[table.columns.index("coords")] = "frame"
     return Header(names) if "z" in table.columns else Header(names, units="px", up="-y")
 
 
-def _motive_names(table: Table, kinds: Sequence[str], names: Sequence[str], is_local: bool) -> list[str]:
+def _motive_names(table: TextTable, kinds: Sequence[str], names: Sequence[str], is_local: bool) -> list[str]:
     """Only the positions of one kind of thing, since a marker is listed again for the bone that it sits on."""
     joints = _spread(names, table)
     # A long take has thousands of unlabelled fragments.
@@ -90,7 +90,7 @@ def _motive_names(table: Table, kinds: Sequence[str], names: Sequence[str], is_l
     return _joined(table, [joint if kind == chosen else "" for joint, kind in zip(joints, placed, strict=True)])
 
 
-def _spread(row: Sequence[str], table: Table) -> list[str]:
+def _spread(row: Sequence[str], table: TextTable) -> list[str]:
     """A cell for each column; an empty one continues the cell to its left."""
     cells: list[str] = []
     for at in range(len(table.header)):
@@ -98,7 +98,7 @@ def _spread(row: Sequence[str], table: Table) -> list[str]:
     return cells
 
 
-def _joined(table: Table, joints: list[str], above: Sequence[str] = ()) -> list[str]:
+def _joined(table: TextTable, joints: list[str], above: Sequence[str] = ()) -> list[str]:
     """A column that is no joint's, such as the frame, keeps its name, or takes the one `above` it."""
     names = []
     for at, (joint, cell) in enumerate(zip(joints, table.header, strict=True)):
@@ -109,5 +109,5 @@ def _joined(table: Table, joints: list[str], above: Sequence[str] = ()) -> list[
     return names
 
 
-def _first_axis(table: Table) -> int:
+def _first_axis(table: TextTable) -> int:
     return next(at for at, cell in enumerate(table.columns) if cell in AXES)

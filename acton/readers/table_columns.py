@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from acton.errors import ActonError
-from acton.readers.delimited import MAX_LINE_CHARACTERS, Table, column_key, text_lines
+from acton.readers.delimited import MAX_LINE_CHARACTERS, TextTable, column_key, text_lines
 from acton.readers.detections import coordinates
 from acton.readers.raw import check_size
 
@@ -27,7 +27,7 @@ class Columns:
 
 
 def read_columns(
-    table: Table, numeric: Sequence[int], text: Sequence[int], after_line: int, short_rows: bool = False
+    table: TextTable, numeric: Sequence[int], text: Sequence[int], after_line: int, short_rows: bool = False
 ) -> Columns:
     """A row of nothing but separators is kept, since that is how a frame of NaN is saved.
 
@@ -44,7 +44,7 @@ def read_columns(
     return Columns(*(np.concatenate([getattr(b, name) for b in blocks]) for name in ("lines", "numbers", "texts")))
 
 
-def _blocks(table: Table, after_line: int) -> Iterator[tuple[int, list[str]]]:
+def _blocks(table: TextTable, after_line: int) -> Iterator[tuple[int, list[str]]]:
     lines: list[str] = []
     first, characters, quotes = after_line + 1, 0, 0
     with text_lines(table.path) as file:
@@ -61,7 +61,7 @@ def _blocks(table: Table, after_line: int) -> Iterator[tuple[int, list[str]]]:
 
 
 def _read_plain(
-    table: Table, numeric: Sequence[int], text: Sequence[int], first: int, lines: list[str]
+    table: TextTable, numeric: Sequence[int], text: Sequence[int], first: int, lines: list[str]
 ) -> Columns | None:
     """The fast way, or None unless every line is a full row of plain numbers."""
     import pyarrow as pa
@@ -95,7 +95,7 @@ def _read_plain(
 
 
 def _read_any(
-    table: Table, numeric: Sequence[int], text: Sequence[int], first: int, lines: list[str], short_rows: bool
+    table: TextTable, numeric: Sequence[int], text: Sequence[int], first: int, lines: list[str], short_rows: bool
 ) -> Columns:
     width, first_number = len(table.header), min(numeric)
     found, numbers, texts = [], [], []
@@ -120,7 +120,7 @@ def _read_any(
     )
 
 
-def _row(table: Table, numeric: Sequence[int], line: int, cells: list[str]) -> list[float]:
+def _row(table: TextTable, numeric: Sequence[int], line: int, cells: list[str]) -> list[float]:
     if table.decimal_mark != ",":
         with suppress(ValueError):
             return [float(cells[column]) for column in numeric]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from acton.errors import ActonError
 from acton.readers import nexus
-from acton.readers.delimited import MAX_TITLE_LINES, NoHeaderError, Table, column_key, read_table
+from acton.readers.delimited import MAX_TITLE_LINES, NoHeaderError, TextTable, column_key, read_table
 from acton.readers.headerless import open_headerless, read_headerless
 from acton.readers.long_table import is_long_header, read_long_table
 from acton.readers.raw import RawMotion
@@ -38,7 +38,7 @@ def holds_motion(path: Path) -> bool:
         return bool(ROW_OF_MANY_NUMBERS.search(start)) or any(map(_is_header, rows))
 
 
-def _open_table(path: Path) -> Table:
+def _open_table(path: Path) -> TextTable:
     return read_table(
         path, _is_header, "columns for each joint (left_hip_x, left_hip_y), or with frame, joint, x and y"
     )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from acton.errors import ActonError
-from acton.readers.delimited import Table
+from acton.readers.delimited import TextTable
 
 SECONDS = {
     "s|secs?|seconds?": 1.0,
@@ -23,7 +23,7 @@ SHORTEST_TIMED_STEP = 10
 LAST_FRAME = 10**15
 
 
-def frame_numbers(table: Table, column: int, cells: np.ndarray, lines: np.ndarray) -> np.ndarray:
+def frame_numbers(table: TextTable, column: int, cells: np.ndarray, lines: np.ndarray) -> np.ndarray:
     """From 12, 12.0 or an image's name such as frame_0012.jpg."""
     named = re.compile(r"[^\W\d].*?(\d+)(\.[a-z]{3,4})?|(\d+)\.(png|jpe?g)", re.IGNORECASE)
     plain = [(name[1] or name[3]) if (name := named.fullmatch(cell)) else cell for cell in cells]
@@ -33,7 +33,7 @@ def frame_numbers(table: Table, column: int, cells: np.ndarray, lines: np.ndarra
     return numbers.astype(np.int64)
 
 
-def times(table: Table, column: int, cells: np.ndarray, lines: np.ndarray) -> tuple[np.ndarray, float | None]:
+def times(table: TextTable, column: int, cells: np.ndarray, lines: np.ndarray) -> tuple[np.ndarray, float | None]:
     """The times since the earliest, and the seconds in one unit of them if the table says."""
     if ":" in cells[0]:
         return _clock_seconds(table.header[column], cells, lines), 1.0
@@ -89,7 +89,7 @@ def _likely_seconds(step: float, counted: bool) -> float | None:
     return next((unit for unit, fps in rates.items() if SLOWEST_FPS <= fps < FASTEST_GUESSED_FPS + 0.5), None)
 
 
-def _numbers(table: Table, column: int, cells: list[str], lines: np.ndarray) -> np.ndarray:
+def _numbers(table: TextTable, column: int, cells: list[str], lines: np.ndarray) -> np.ndarray:
     name = table.header[column]
     numbers = np.array([table.number(cell, line, name) for cell, line in zip(cells, lines.tolist(), strict=True)])
     for row in np.flatnonzero(~(np.abs(numbers) < 1e30))[:1]:

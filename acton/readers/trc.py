@@ -9,7 +9,7 @@ import numpy as np
 
 from acton.errors import ActonError
 from acton.readers import timeline
-from acton.readers.delimited import BLANKS, SEPARATORS, NoHeaderError, Table, column_key, read_table
+from acton.readers.delimited import BLANKS, SEPARATORS, NoHeaderError, TextTable, column_key, read_table
 from acton.readers.number_rows import check_frames
 from acton.readers.raw import RawMotion, check_size
 from acton.readers.subjects import split_subjects
@@ -48,7 +48,7 @@ def _is_header(cells: list[str]) -> bool:
     return len(cells) > LEADING_COLUMNS and bool(FRAME.fullmatch(cells[0]))
 
 
-def _stated(table: Table) -> tuple[float, int, str | None]:
+def _stated(table: TextTable) -> tuple[float, int, str | None]:
     """DataRate, NumFrames and Units."""
     above = [row if len(row) > 1 else row[0].split() for row in table.above]
     for keys, values in pairwise(above):
@@ -62,7 +62,7 @@ def _stated(table: Table) -> tuple[float, int, str | None]:
     raise ActonError(NOT_WHOLE)
 
 
-def _body(table: Table, names: tuple[str, ...]) -> Table:
+def _body(table: TextTable, names: tuple[str, ...]) -> TextTable:
     """The table of its frames, with a name for each column."""
     header = (*table.header[:LEADING_COLUMNS], *(f"{name} {axis}" for name in names for axis in "XYZ"))
     table = replace(table, header=header)
@@ -75,7 +75,7 @@ def _body(table: Table, names: tuple[str, ...]) -> Table:
     return table
 
 
-def _frames(table: Table, cells: np.ndarray, lines: np.ndarray, fps: float) -> np.ndarray:
+def _frames(table: TextTable, cells: np.ndarray, lines: np.ndarray, fps: float) -> np.ndarray:
     """Each row's frame, from 0: by its number, unless only the times agree with the rate."""
     frames = timeline.frame_numbers(table, 0, cells[:, 0], lines)
     frames -= frames.min()

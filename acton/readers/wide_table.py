@@ -9,7 +9,7 @@ import pandas as pd
 
 from acton.errors import ActonError
 from acton.readers import timeline
-from acton.readers.delimited import BLANKS, Table, column_key
+from acton.readers.delimited import BLANKS, TextTable, column_key
 from acton.readers.depth import FLAT, is_flat
 from acton.readers.joint_columns import FEWEST_JOINTS, JointColumns, joint_columns, names_joints, unit_of
 from acton.readers.raw import RawMotion, check_size
@@ -37,7 +37,7 @@ def is_wide_header(cells: list[str]) -> bool:
     return min(cells.count("x"), cells.count("y")) >= FEWEST_JOINTS or names_joints(cells)
 
 
-def read_wide_table(table: Table, header: Header) -> RawMotion:
+def read_wide_table(table: TextTable, header: Header) -> RawMotion:
     body = joint_columns(header.names)
     table = replace(table, header=table.header + ("",) * (len(header.names) - len(table.header)))
     check_size(1, len(body.joints))
@@ -49,7 +49,7 @@ def read_wide_table(table: Table, header: Header) -> RawMotion:
 
 
 def motion_from_rows(
-    table: Table, header: Header, body: JointColumns, roles: dict[str, int], rows: Columns
+    table: TextTable, header: Header, body: JointColumns, roles: dict[str, int], rows: Columns
 ) -> RawMotion:
     """`rows` holds the numbers of `body` and the texts of `roles`."""
     rows = _without_empty_rows(rows, numbered="frame" in roles or "time" in roles)
@@ -79,7 +79,7 @@ def column_roles(header: list[str], numeric: list[int]) -> dict[str, int]:
     return {role: columns[0] for role, columns in found.items() if columns}
 
 
-def row_of_units(table: Table, numeric: list[int]) -> tuple[int, list[str]]:
+def row_of_units(table: TextTable, numeric: list[int]) -> tuple[int, list[str]]:
     """The last line before the frames, and the row of units if that is what it holds."""
     line, cells = next(table.rows(), (0, []))
     words = {cells[at].lower() for at in numeric if at < len(cells)} - (BLANKS - {"-"})
@@ -109,7 +109,7 @@ def name_numbers(names: np.ndarray) -> tuple[np.ndarray, list[str]]:
 
 
 def _timeline(
-    table: Table, roles: dict[str, int], cells: dict[str, np.ndarray], lines: np.ndarray
+    table: TextTable, roles: dict[str, int], cells: dict[str, np.ndarray], lines: np.ndarray
 ) -> tuple[np.ndarray, float | None, bool]:
     """Each row's frame, counted from the earliest; the rate; and whether the unit of time was guessed for it."""
     people = cells.get("person", np.zeros(len(lines), int))

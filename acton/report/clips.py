@@ -24,7 +24,7 @@ VIEW_ANGLE = 0.4
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class GalleryClip:
     poses: np.ndarray
     """(poses, core joints, 3), NaN where the body is not whole. 2D motion has a depth of zero."""
     stride: int
@@ -36,7 +36,7 @@ class Clip:
     """The turn about the vertical that shows the body, on average, from `VIEW_ANGLE`."""
 
     @classmethod
-    def of(cls, recording: Recording, body: int, start: int, end: int, stride: int) -> Clip:
+    def of(cls, recording: Recording, body: int, start: int, end: int, stride: int) -> GalleryClip:
         core = core_poses(recording.positions[body, start:end:stride], recording.skeleton)
         poses = np.pad(np.stack(list(core.values()), 1), [(0, 0), (0, 0), (0, 3 - recording.dims)])
         sizes = body_size(poses, CORE)

@@ -10,11 +10,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from acton.errors import ActonError, blaming
+from acton.errors import ActonError, error_context
 from acton.evaluation.reclustering import reclustered
 from acton.exports import for_xml
-from acton.files import replacing
-from acton.report.clips import HEAD, LIMBS, TORSO, Clip
+from acton.files import atomic_write
+from acton.report.clips import HEAD, LIMBS, TORSO, GalleryClip
 from acton.report.layouts import opening_features, tsne
 from acton.report.survey import EXAMPLE_SECONDS, EXAMPLES, Survey, colour
 
@@ -39,7 +39,7 @@ def write_figures(survey: Survey, folder: Path, names: Mapping[int, str]) -> lis
     drawn = histograms(_at_paper_size(survey)), gallery(survey, names), embedding(survey), segmentation(survey)
     figures = dict(zip(FIGURES, drawn, strict=True))
     for path in (paths := figure_paths(folder)):
-        with replacing(path) as draft, blaming(path):
+        with atomic_write(path) as draft, error_context(path):
             figures[path.stem].savefig(draft, dpi=150)
     return paths
 
@@ -70,7 +70,7 @@ def gallery(survey: Survey, names: Mapping[int, str]) -> Figure:
         for column, (take, body, start, end) in enumerate(examples.to_numpy()):
             recording = survey.corpus.takes[take].recording
             end = min(end, start + max(round(EXAMPLE_SECONDS * recording.fps), 1))
-            poses = Clip.of(recording, body, start, end, 1).flat() + np.array([(column + 0.5) * METRES_APART, 0])
+            poses = GalleryClip.of(recording, body, start, end, 1).flat() + np.array([(column + 0.5) * METRES_APART, 0])
             for moment, opacity in zip(np.linspace(0, len(poses) - 1, len(OPACITIES)), OPACITIES, strict=True):
                 _draw_body(axes, poses[int(moment)], colour(acton), opacity)
         title = _printable(f"Acton {acton}  {names.get(acton, '')}")

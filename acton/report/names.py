@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from acton.errors import blaming
+from acton.errors import error_context
 from acton.readers.delimited import read_table
 from acton.settings import require
 from acton.spreadsheets import from_cell
@@ -39,7 +39,7 @@ def read_names(path: str | Path, tokenizer: Tokenizer, k: int | None = None) -> 
     """Refuses names that were given to another lexicon, where the same ids mean other movements."""
     sizes = {lexicon_id(tokenizer, size): size for size in tokenizer.sizes}
     size, names = None if k is None else tokenizer.choose_size(k), dict[int, str]()
-    with blaming(path):
+    with error_context(path):
         table = read_table(Path(path), lambda columns: {"acton", "name"} <= set(columns), "acton, name and lexicon")
         rows = [(line, cells) for line, cells in table.records() if cells["name"]]
         require(rows, "it names no acton.")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from acton.report.clips import HEAD, LIMBS, TORSO, Clip, stride_for
+from acton.report.clips import HEAD, LIMBS, TORSO, GalleryClip, stride_for
 from acton.report.survey import EXAMPLE_SECONDS, Survey
 
 MOST_POSES = 120_000
@@ -28,7 +28,7 @@ class Reel:
         self.joints: list[np.ndarray] = []
         self.poses = 0
 
-    def add(self, clip: Clip, fps: float) -> dict[str, float]:
+    def add(self, clip: GalleryClip, fps: float) -> dict[str, float]:
         hips, joints, step = clip.quantised()
         self.hips.append(hips)
         self.joints.append(joints)
@@ -67,7 +67,7 @@ def playback(survey: Survey) -> tuple[dict[str, Any], list[str]]:
         recording = take.recording
         facts = {"name": take.name, "subject": take.subject, "group": take.group, "label": take.label, "take": place}
         person = recording.source.first_person + body if recording.people > 1 else None
-        clip = reel.add(Clip.of(recording, body, 0, poses * stride, stride), recording.fps)
+        clip = reel.add(GalleryClip.of(recording, body, 0, poses * stride, stride), recording.fps)
         tracks.append(facts | {"person": person, "fps": recording.fps, "frames": end, "count": count, "clip": clip})
     examples = _examples(survey, reel)
     columns = {"start": "<u4", "end": "<u4", "acton": "<u4"}
@@ -96,6 +96,6 @@ def _examples(survey: Survey, reel: Reel) -> list[list[dict[str, Any]]]:
         fps = take.recording.fps
         end = min(end, start + max(round(EXAMPLE_SECONDS * fps), 1))
         stride = max(stride_for(fps, FULL_RATE), -(-(end - start) // most_poses))
-        clip = reel.add(Clip.of(take.recording, body, start, end, stride), fps)
+        clip = reel.add(GalleryClip.of(take.recording, body, start, end, stride), fps)
         examples[acton].append({"by": take.subject or take.name, "track": track, "frame": start, "clip": clip})
     return examples

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from acton.errors import blaming
-from acton.files import check_suffix, replacing
+from acton.errors import error_context
+from acton.files import atomic_write, check_suffix
 from acton.motion.geometry import facing_forward
 from acton.motion.proportions import core_poses
 from acton.motion.recording import Recording
@@ -28,7 +28,7 @@ def draw_recordings(recordings: Sequence[Recording], target: Path) -> None:
     figure = Figure(figsize=(12, 2.1 * len(rows)), layout="constrained")
     for axes, (recording, person) in zip(figure.subplots(len(rows), squeeze=False)[:, 0], rows, strict=True):
         _draw_row(axes, recording, person)
-    with replacing(target) as draft, blaming(target):
+    with atomic_write(target) as draft, error_context(target):
         figure.savefig(draft, dpi=100)
 
 

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from acton.corpora.corpus import Take
-from acton.evaluation.protocols import Fold
-from acton.settings import require
 
 IOUS = (0.1, 0.3, 0.5, 0.7)
 ADD_SEGMENTS = "add a segments.csv with the columns name, start, end, label"
@@ -23,11 +21,3 @@ def label_flags(take: Take, classes: Sequence[str]) -> np.ndarray:
     for start, end, label in take.intervals:
         flags[start:end, columns[label]] = True
     return flags
-
-
-def check_segments(source: str, fold: Fold) -> None:
-    for name, takes in (("training", fold.train), ("scored", fold.test)):
-        require(
-            any(take.intervals for take in takes),
-            f"{source}: no {name} recording has labelled actions; {ADD_SEGMENTS}.",
-        )

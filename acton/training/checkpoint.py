@@ -7,8 +7,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load, save
 from torch import Tensor, nn
 
-from acton.errors import ActonError, blaming
-from acton.files import replacing
+from acton.errors import ActonError, error_context
+from acton.files import atomic_write
 from acton.training.loop import Trainer
 
 FORMAT_VERSION = "1"
@@ -25,7 +25,7 @@ def save_weights(module: nn.Module, path: Path) -> None:
 
 
 def load_weights(module: nn.Module, path: Path) -> None:
-    with blaming(path, SafetensorError):
+    with error_context(path, SafetensorError):
         weights = load(path.read_bytes())
         try:
             module.load_state_dict(weights)
@@ -42,7 +42,7 @@ def save_checkpoint(trainer: Trainer, path: Path) -> None:
 
 
 def _write(tensors: dict[str, Tensor], path: Path, metadata: dict[str, str]) -> None:
-    with replacing(path) as draft, blaming(path):
+    with atomic_write(path) as draft, error_context(path):
         draft.write_bytes(save(tensors, {"format_version": FORMAT_VERSION} | metadata))
 
 
@@ -50,7 +50,7 @@ def load_checkpoint(trainer: Trainer, path: Path) -> bool:
     """Does nothing, and gives False, if the trainer is already that far."""
     weights: dict[str, Tensor] = {}
     moments: dict[int, dict[str, Tensor]] = defaultdict(dict)
-    with blaming(path, SafetensorError), safe_open(path, "pt") as stored:
+    with error_context(path, SafetensorError), safe_open(path, "pt") as stored:
         step = int(stored.metadata()["step"])
         if step <= trainer.step:
             return False

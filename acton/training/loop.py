@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from acton.errors import ActonError
-from acton.hardware import arithmetic, seeded
+from acton.hardware import autocast, seeded
 from acton.methods.base import Learner
 from acton.process import release_freed_memory
 from acton.settings import require
@@ -83,7 +83,7 @@ class Trainer:
             group["lr"] = self.config.rate_at(self.step) * group.get("rate_share", 1)
         with seeded(int(np.random.SeedSequence([self.seed, self.step]).generate_state(1)[0]), self.device):
             batch = self.method.draw(self.bank)
-            with arithmetic(self.device, self.config.precision):
+            with autocast(self.device, self.config.precision):
                 loss = self.method.loss(batch)
             self.optimiser.zero_grad()
             loss.backward()

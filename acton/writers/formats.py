@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from acton.errors import blaming
-from acton.files import check_suffix, replacing
+from acton.errors import error_context
+from acton.files import atomic_write, check_suffix
 from acton.motion.recording import Recording
 from acton.writers.animation import find_ffmpeg, write_gif, write_mp4
 from acton.writers.bvh import write_bvh
@@ -18,7 +18,7 @@ def write_motion(recording: Recording, path: str | Path, beside: Sequence[Record
     An animation shows the recordings `beside` to its left, each under its name.
     """
     check_format(path := Path(path))
-    with replacing(path) as draft, blaming(path):
+    with atomic_write(path) as draft, error_context(path):
         if (suffix := path.suffix.lower()) in ANIMATIONS:
             ANIMATIONS[suffix]([*beside, recording], draft)
         else:
@@ -28,7 +28,7 @@ def write_motion(recording: Recording, path: str | Path, beside: Sequence[Record
 def check_format(path: Path) -> None:
     check_suffix(path, [*WRITERS, *ANIMATIONS])
     if path.suffix.lower() == ".mp4":
-        with blaming(path):
+        with error_context(path):
             find_ffmpeg()
 
 

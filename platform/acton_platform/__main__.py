@@ -1,3 +1,3 @@
-from acton_platform.cli import main
+from acton_platform.cli.app import main
 
 main()

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import acton
-from acton.corpora.ntu import find_ntu
 from acton.corpora.resolver import resolve
-from acton.corpora.smarthome import find_smarthome
+from acton.datasets.ntu import find_ntu
+from acton.datasets.smarthome import find_smarthome
 from official_layouts import write_ntu_folder, write_smarthome_folder
 from support import small_corpus
 

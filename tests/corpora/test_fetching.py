@@ -7,8 +7,8 @@ import pytest
 from typer.testing import CliRunner
 
 import acton
-from acton.corpora import fetching
-from acton_platform.cli import app
+from acton.datasets import fetching
+from acton_platform.cli.app import app
 from support import write_aistpp_folder
 
 

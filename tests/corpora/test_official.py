@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import acton
-from acton.corpora.charades import read_charades_csv
 from acton.corpora.corpus import Corpus
 from acton.corpora.labels import LabelCleaner
-from acton.corpora.official import read_annotations
-from acton.corpora.pku_mmd import read_labels, read_split
 from acton.corpora.sheets import read_segments
+from acton.datasets.charades import read_charades_csv
+from acton.datasets.official import read_annotations
+from acton.datasets.pku_mmd import read_labels, read_split
 from official_layouts import write_annotations, write_charades_folder, write_pku_mmd_folder, write_tsu_folder
 from support import small_corpus
 

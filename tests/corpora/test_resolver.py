@@ -11,10 +11,10 @@ import acton
 from acton import ActonError
 from acton.corpora.resolver import resolve
 from acton.notices import gathered, notify
-from acton_platform.cli import app
-from acton_platform.terminal.excerpts import read_excerpts
-from acton_platform.terminal.generating import read_inputs
-from acton_platform.terminal.inputs import read_corpus
+from acton_platform.cli.app import app
+from acton_platform.cli.excerpts import read_excerpts
+from acton_platform.cli.generating import read_inputs
+from acton_platform.cli.inputs import read_corpus
 from benchmarks.takes import write_bvh
 from support import run_acton
 

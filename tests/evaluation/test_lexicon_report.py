@@ -11,7 +11,7 @@ import acton
 from acton import ActonError
 from acton.evaluation.lexicon_report import report_lexicon
 from acton.lexicon.lexicon import Lexicon
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 
 
 def run(command):

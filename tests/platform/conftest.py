@@ -39,12 +39,12 @@ def one_worker(monkeypatch):
 def run_here(tmp_path):
     """Runs a trial in a new run, as a worker does but without Ray, and gives its outcome."""
 
-    def run(trial, ledger, *corpora, report=lambda _: None):
-        record = ledger.create(trial.name, {tags.TRIAL: trial.key, tags.VARIANT: trial.variant}, trial.settings)
-        materials = trial.data.materials({corpus.fingerprint: corpus for corpus in corpora}.__getitem__)
-        TrialRun(trial, record, materials, torch.device("cpu"), tmp_path / record.id, 0, None, report).run()
+    def run(trial, run_store, *corpora, report=lambda _: None):
+        record = run_store.create(trial.name, {tags.TRIAL: trial.key, tags.VARIANT: trial.variant}, trial.settings)
+        trial_data = trial.data.trial_data({corpus.fingerprint: corpus for corpus in corpora}.__getitem__)
+        TrialRun(trial, record, trial_data, torch.device("cpu"), tmp_path / record.id, 0, None, report).run()
         record.end("FINISHED")
-        return outcome_of(ledger, trial.key, None)
+        return outcome_of(run_store, trial.key, None)
 
     return run
 
@@ -59,20 +59,20 @@ def paced(tmp_path, corpus_folder, undisturbed_scores):
     sweep = SETTINGS | {"data": str(corpus_folder), "gpus": 0, "checkpoint_seconds": 0, "variants": variants}
     (tmp_path / "paced.yaml").write_text(yaml.safe_dump(sweep))
 
-    def step(ledger):
-        return max((step for run in ledger.find({tags.VARIANT: "paced"}) for step in run.history("loss")), default=0)
+    def step(run_store):
+        return max((step for run in run_store.find({tags.VARIANT: "paced"}) for step in run.history("loss")), default=0)
 
-    def wait_for_checkpoints(ledger):
+    def wait_for_checkpoints(run_store):
         """Returns the training process's id once it has stored two more."""
-        goal = step(ledger) + 30
-        wait_until(lambda: step(ledger) >= goal, "training to go on")
+        goal = step(run_store) + 30
+        wait_until(lambda: step(run_store) >= goal, "training to go on")
         return int(wait_until((tmp_path / "pid").read_text, "the worker's id"))
 
-    def assert_ended_as_if_undisturbed(ledger):
-        parent, run = ledger.find({})
+    def assert_ended_as_if_undisturbed(run_store):
+        parent, run = run_store.find({})
         assert (parent.status, run.status) == ("FINISHED", "FINISHED")
         assert int(run.tags["acton.resumed_from_step"]) > 0
-        assert [point.step for point in ledger.client.get_metric_history(run.id, "loss")] == list(range(10, 401, 10))
+        assert [point.step for point in run_store.client.get_metric_history(run.id, "loss")] == list(range(10, 401, 10))
         assert read_scores(run) == undisturbed_scores
 
     return SimpleNamespace(

@@ -21,7 +21,7 @@ from acton.model_folder import LEXICONS, read_lexicons
 from acton_platform.cluster.local import FOLDER, LocalCluster, free_port
 from acton_platform.tracking import tags
 from acton_platform.tracking.corpora import EXPERIMENT
-from acton_platform.tracking.ledger import Ledger
+from acton_platform.tracking.run_store import RunStore
 from support import ACTON, ROOT, kill_tree, run_acton, wait_until
 
 # `ray start --address` refuses to join a cluster that is held to loopback; this is what it would run.
@@ -99,15 +99,17 @@ def test_a_large_corpus_and_a_users_method_reach_both_nodes(cluster, corpus_fold
     shutil.copytree(corpus_folder, cluster.folder / "other.v2")  # where no node would look
     words += ["variants.forecast.encoder_data=other.v2", "variants.forecast.train.steps=10"]
     (cluster.folder / "other.v2" / "segments.csv").unlink()
-    ledger = Ledger.open(cluster.local.tracking_uri, "large")
+    run_store = RunStore.open(cluster.local.tracking_uri, "large")
     submitter = submit(cluster, tmp_path / "both.yaml", *words)
     # Three slow trials fill all three CPUs.
-    wait_until(lambda: len({run.tags.get(tags.NODE) for run in ledger.find({})} - {None}) == 2, "trials on both nodes")
+    wait_until(
+        lambda: len({run.tags.get(tags.NODE) for run in run_store.find({})} - {None}) == 2, "trials on both nodes"
+    )
     paced.hurry()
     output = submitter.communicate(timeout=200)[0]
     assert submitter.returncode == 0, output
 
-    parent, *runs = ledger.find({})
+    parent, *runs = run_store.find({})
     assert [run.status for run in runs] == ["FINISHED"] * 6
     for run in runs:
         assert run.download("checkpoint/weights.safetensors", tmp_path / run.id)
@@ -117,8 +119,8 @@ def test_a_large_corpus_and_a_users_method_reach_both_nodes(cluster, corpus_fold
         "Trained on other.v2: forecast." in tables and tables == (cluster.folder / "results/both/tables.md").read_text()
     )
 
-    [stored] = Ledger.open(cluster.local.tracking_uri, EXPERIMENT).find({tags.CORPUS: parent.tags[tags.DATA]})
-    assert max(item.file_size for item in stored.ledger.client.list_artifacts(stored.id, "corpus")) > 100 << 20
+    [stored] = RunStore.open(cluster.local.tracking_uri, EXPERIMENT).find({tags.CORPUS: parent.tags[tags.DATA]})
+    assert max(item.file_size for item in stored.run_store.client.list_artifacts(stored.id, "corpus")) > 100 << 20
     log = Path(cluster.local.folder, "mlflow.log").read_text()
     assert sorted(re.findall(rf'"(PUT|GET) \S+{stored.id}/\S+/positions\.f32', log)) == ["GET", "GET", "PUT"]
 
@@ -135,7 +137,7 @@ def test_plain_job_submit_places_trials_by_their_gpu_requests(cluster, corpus_fo
 
     words = [f"tracking_uri={cluster.local.tracking_uri}", "experiment=gpus", "lexicon.sizes=[10]"]
     done = submit_plainly(*words, "only=[tan,tcn,raw]", "gpus=0.5")
-    runs = {run.tags[tags.VARIANT]: run for run in Ledger.open(cluster.local.tracking_uri, "gpus").find({})[1:]}
+    runs = {run.tags[tags.VARIANT]: run for run in RunStore.open(cluster.local.tracking_uri, "gpus").find({})[1:]}
     for learner in (runs["tan"], runs["tcn"]):
         assert [learner.tags[tag] for tag in (tags.NODE, tags.GPUS, tags.DEVICE)] == [cluster.node_id, "0", "cuda"]
     assert (runs["raw"].tags[tags.GPUS], runs["raw"].tags[tags.DEVICE], runs["raw"].status) == ("", "cpu", "FINISHED")
@@ -144,21 +146,21 @@ def test_plain_job_submit_places_trials_by_their_gpu_requests(cluster, corpus_fo
 
 
 def test_an_experiment_with_local_artifacts_is_refused(cluster, tmp_path):
-    client = Ledger.open(cluster.local.tracking_uri, "large").client
+    client = RunStore.open(cluster.local.tracking_uri, "large").client
     client.create_experiment("local", str(tmp_path))
     with pytest.raises(ActonError, match="keeps its artifacts in a local folder"):
-        Ledger.open(cluster.local.tracking_uri, "local").check_reachable_from_nodes()
+        RunStore.open(cluster.local.tracking_uri, "local").check_reachable_from_nodes()
 
 
 def test_job_stop_the_loss_of_a_node_and_the_server_away_for_30_s_lose_nothing(cluster, paced):
-    local, ledger = cluster.local, Ledger.open(cluster.local.tracking_uri, "paced")
+    local, run_store = cluster.local, RunStore.open(cluster.local.tracking_uri, "paced")
 
     submitter = submit(cluster, paced.file, "experiment=paced")
-    paced.wait_for_checkpoints(ledger)
-    job = ledger.find({})[0].tags[tags.SUBMISSION]
+    paced.wait_for_checkpoints(run_store)
+    job = run_store.find({})[0].tags[tags.SUBMISSION]
     subprocess.run([*RAY, "job", "stop", "--address", local.address, job], env=cluster.environment, check=True)
     assert "Run the same command" in submitter.communicate(timeout=60)[0] and submitter.returncode == 1
-    assert [run.status for run in ledger.find({})] == ["KILLED", "KILLED"]
+    assert [run.status for run in run_store.find({})] == ["KILLED", "KILLED"]
 
     holder = subprocess.Popen(
         [sys.executable, "-c", HOLD_THE_HEADS_CPU, f"127.0.0.1:{local.gcs_port}"],
@@ -167,12 +169,12 @@ def test_job_stop_the_loss_of_a_node_and_the_server_away_for_30_s_lose_nothing(c
     )
     holder.stdout.readline()
     submitter = submit(cluster, paced.file, "experiment=paced")
-    paced.wait_for_checkpoints(ledger)
-    assert ledger.find({})[1].tags[tags.NODE] == cluster.node_id
+    paced.wait_for_checkpoints(run_store)
+    assert run_store.find({})[1].tags[tags.NODE] == cluster.node_id
     holder.kill()
     kill_tree(cluster.node)
-    paced.wait_for_checkpoints(ledger)
-    assert ledger.find({})[1].tags[tags.NODE] != cluster.node_id
+    paced.wait_for_checkpoints(run_store)
+    assert run_store.find({})[1].tags[tags.NODE] != cluster.node_id
 
     for process in local.processes("mlflow"):
         process.kill()
@@ -181,4 +183,4 @@ def test_job_stop_the_loss_of_a_node_and_the_server_away_for_30_s_lose_nothing(c
     paced.hurry()
     output = submitter.communicate(timeout=200)[0]
     assert submitter.returncode == 0, output
-    paced.assert_ended_as_if_undisturbed(ledger)
+    paced.assert_ended_as_if_undisturbed(run_store)

@@ -18,8 +18,8 @@ import acton
 from acton import ActonError
 from acton.exports import write_segments
 from acton.files import write_text
-from acton_platform import commands
-from acton_platform.cli import app
+from acton_platform.cli import commands
+from acton_platform.cli.app import app
 from acton_platform.reporting.results_folder import replace_results
 from support import ACTON, ROOT
 
@@ -87,7 +87,7 @@ def workplace(tmp_path, monkeypatch):
 
 
 def test_help_lists_every_command_and_imports_nothing_heavy():
-    code = "import sys, acton_platform.cli as c; c.app(['--help'], standalone_mode=False); print(*sys.modules)"
+    code = "import sys, acton_platform.cli.app as c; c.app(['--help'], standalone_mode=False); print(*sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
     modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     assert sorted(re.findall(r"^  (\w+)  ", printed, re.M)) == modules

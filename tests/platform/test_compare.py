@@ -23,7 +23,7 @@ from typer.testing import CliRunner
 
 from acton.errors import ActonError
 from acton.files import write_text
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 from acton_platform.reporting.metrics import with_arrow
 from acton_platform.reporting.tables import Table, latex_escaped, plain
 from acton_platform.sweep.config import SHIPPED, load_sweep
@@ -31,8 +31,8 @@ from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.publishing import publish
 from acton_platform.sweep.tasks.table import TASKS
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Ledger
 from acton_platform.tracking.outcomes import Outcome
+from acton_platform.tracking.run_store import RunStore
 from acton_platform.tracking.scores import log_scores, without_lexicon, write_class_scores
 from support import ROOT, browser_page
 
@@ -50,15 +50,17 @@ class Lab:
 
     def __init__(self, uri, folder):
         self.name, self.folder = uuid.uuid4().hex, folder
-        self.ledger, self.listed = Ledger.open(uri, self.name), defaultdict(list)
+        self.run_store, self.listed = RunStore.open(uri, self.name), defaultdict(list)
         self.options = ["--tracking-uri", uri, "--experiment", self.name]
 
     def sweep(self, name="study", size="tiny", data="d1"):
-        return self.ledger.create(f"{name} ({size})", {"acton.sweep_name": name, tags.DATA: data}, {"size": size})
+        return self.run_store.create(f"{name} ({size})", {"acton.sweep_name": name, tags.DATA: data}, {"size": size})
 
     def trial(self, parent, variant, seed, nmi=0.5, settings=TAN, tagged=(), status="FINISHED"):
         own = {tags.PARENT: parent.id, tags.VARIANT: variant, tags.TRIAL: uuid.uuid4().hex, tags.done("scores"): "x"}
-        record = self.ledger.create(f"{variant} seed {seed}", ON_DANCES | own | dict(tagged), settings | {"seed": seed})
+        record = self.run_store.create(
+            f"{variant} seed {seed}", ON_DANCES | own | dict(tagged), settings | {"seed": seed}
+        )
         by_size = nmi if isinstance(nmi, dict) else {10: nmi - 0.1, 20: nmi + 0.1}
         log_scores(record, {"nmi": by_size, "tau": {0: 0.25}}, self.folder / record.id)
         record.upload(self.folder / record.id)
@@ -72,7 +74,7 @@ class Lab:
         own = {tags.PARENT: parent.id, tags.VARIANT: variant, tags.TRIAL: uuid.uuid4().hex}
         own |= {tags.done("segmentation"): "x"} if scores else {}
         settings = {"method": "lac", "tokens": False, "seed": seed} | dict(settings)
-        record = self.ledger.create(f"{variant} seed {seed}", ON_DANCES | own | dict(tagged), settings)
+        record = self.run_store.create(f"{variant} seed {seed}", ON_DANCES | own | dict(tagged), settings)
         log_scores(record, without_lexicon(scores), self.folder / record.id / "segmentation")
         write_class_scores(self.folder / record.id / "segmentation", by_class or {})
         record.upload(self.folder / record.id)
@@ -144,7 +146,7 @@ def test_means_are_over_the_k_that_rows_share(lab):
 def test_a_sweeps_tables_and_compare_take_the_same_means(lab, corpus, run_here, tmp_path):
     sizes = ["variants.raw.lexicon.sizes=[5,10]", "variants.window_statistics.lexicon.sizes=[5,10,20]"]
     planner = Planner(load_sweep("table3", ["only=[raw,window_statistics]", *sizes]), corpus, "tiny")
-    outcomes = {trial: run_here(trial, lab.ledger, corpus) for trial in planner.trials()}
+    outcomes = {trial: run_here(trial, lab.run_store, corpus) for trial in planner.trials()}
     publish(planner, outcomes, lab.sweep(), tmp_path / "out")
     results = pd.read_csv(tmp_path / "out/results.csv").query("metric == 'nmi'")
     assert results["k"].tolist() == [5, 10, 5, 10, 20]
@@ -181,7 +183,7 @@ def test_arrows_follow_the_docs_and_every_shipped_column_has_one():
     assert len(documented) > 12
     for name, better in documented.items():
         assert with_arrow(name) == name + {"higher": " ↑", "lower": " ↓", "": ""}[better]
-    tables = [table for path in SHIPPED.glob("*.yaml") for table in load_sweep(path.stem, []).config.tables.values()]
+    tables = [table for path in SHIPPED.rglob("*.yaml") for table in load_sweep(path.stem, []).config.tables.values()]
     shown = {metric for table in tables for metric in table.metrics or ()}
     shown |= {metric for task in TASKS.values() for metric in task.headline}
     assert {metric for metric in shown if with_arrow(metric) == metric} == {"dwell", "phrase_merges"}
@@ -228,7 +230,7 @@ def test_what_names_stand_for(lab):
     assert lab.seeds(dropped.id[:8], dropped.id, "b seed 0") == [("1", "dropped", "1"), ("1", "b", "1")]
     old.end("FINISHED")
     assert lab.seeds() == [("1", "a", "1"), ("1", "dropped", "1")]
-    lab.ledger.client.delete_run(dropped.id)
+    lab.run_store.client.delete_run(dropped.id)
     assert f"dropped seed 0 (run {dropped.id[:8]}) was deleted" in lab.compare()
 
 
@@ -379,7 +381,7 @@ def test_bad_requests_say_why_and_create_nothing(lab, tmp_path):
     with pytest.raises(ActonError, match="no sweep yet"):
         lab.compare()
     lab.trial(parent := lab.sweep(), "a", 0)
-    foreign = lab.ledger.create("notebook", {}, {})
+    foreign = lab.run_store.create("notebook", {}, {})
     (tmp_path / "empty.db").touch()
     before = set(tmp_path.iterdir())
     for words, cause in {
@@ -397,7 +399,7 @@ def test_bad_requests_say_why_and_create_nothing(lab, tmp_path):
         with pytest.raises(ActonError, match=cause):
             lab.compare(*words)
     assert set(tmp_path.iterdir()) == before
-    assert lab.ledger.client.get_experiment_by_name("other") is None
+    assert lab.run_store.client.get_experiment_by_name("other") is None
     parent.end("FINISHED")
     with pytest.raises(ActonError, match=r"lost its trials\.json"):
         lab.compare()
@@ -406,7 +408,7 @@ def test_bad_requests_say_why_and_create_nothing(lab, tmp_path):
 def test_neither_torch_nor_ray_is_imported(lab, tmp_path):
     lab.trial(lab.sweep(), "a", 0)
     program = (
-        "import sys; from acton_platform.cli import app; app(standalone_mode=False); "
+        "import sys; from acton_platform.cli.app import app; app(standalone_mode=False); "
         "sys.exit(sorted({'torch', 'ray'} & set(sys.modules)) or 0)"
     )
     (folder := tmp_path / "cwd").mkdir()
@@ -423,7 +425,7 @@ def test_more_runs_than_a_page(lab, uri, tmp_path):
         run, name = f"abcd{number:028x}", f"v{variant}"
         scores = {"nmi": dict(zip(sizes, values[variant, seed], strict=True))}
         write_text(tmp_path / run / "scores.json", json.dumps(scores))
-        runs.append((run, f"{name} seed {seed}", (tmp_path / run).as_uri(), lab.ledger.experiment_id))
+        runs.append((run, f"{name} seed {seed}", (tmp_path / run).as_uri(), lab.run_store.experiment_id))
         own = {tags.PARENT: parent.id, tags.VARIANT: name, tags.TRIAL: run, tags.done("scores"): run}
         run_tags += [(key, value, run) for key, value in (ON_DANCES | own).items()]
         params += [("seed", str(seed), run), ("rate", str(variant), run)]

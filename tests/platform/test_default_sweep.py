@@ -17,11 +17,11 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 from acton_platform.cluster.local import free_port
 from acton_platform.network import NO_TELEMETRY
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Ledger
+from acton_platform.tracking.run_store import RunStore
 from benchmarks.takes import write_bvh
 from support import ROOT, browser_page, mlflow_ui, require_program
 
@@ -67,8 +67,8 @@ def sweep(tmp_path_factory, corpus_folder, installed):
     command = [*(OWN_NETWORK + STRACE if can_watch else []), installed / "acton", *words]
     done = subprocess.run(command, cwd=folder, env=plain, capture_output=True, text=True, timeout=400)
     assert done.returncode == 0, done.stderr
-    ledger = Ledger.open(f"sqlite:///{folder}/mlflow.db", "acton")
-    parent, *children = ledger.find({})
+    run_store = RunStore.open(f"sqlite:///{folder}/mlflow.db", "acton")
+    parent, *children = run_store.find({})
     runs = {record.tags[tags.VARIANT]: record for record in children}
     return SimpleNamespace(folder=folder, words=words, done=done, parent=parent, runs=runs, watched=can_watch)
 

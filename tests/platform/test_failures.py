@@ -8,7 +8,7 @@ import torch
 from acton import ActonError
 from acton_platform.sweep.config import load_sweep
 from acton_platform.sweep.driver import run_sweep
-from acton_platform.tracking.ledger import Ledger
+from acton_platform.tracking.run_store import RunStore
 from benchmarks.takes import write_bvh
 from support import run_acton, write_aistpp_folder
 
@@ -57,7 +57,7 @@ def test_the_papers_protocol_runs_and_one_failed_trial_spares_the_others(tmp_pat
     assert "tan_all_frames seed 1 FAILED: the loss diverged" in done.stdout
     assert re.search(r"Frames of other clips +(\| [\d.]+ ± [\d.]+ +){5}", done.stdout)
     assert "tau" in set(pd.read_csv(tmp_path / "results/table2/results.csv")["metric"])
-    runs = {run.run.info.run_name: run for run in Ledger.open(f"sqlite:///{tmp_path}/mlflow.db", "acton").find({})}
+    runs = {run.run.info.run_name: run for run in RunStore.open(f"sqlite:///{tmp_path}/mlflow.db", "acton").find({})}
     assert {name for name, run in runs.items() if run.status == "FINISHED"} == {"tan seed 0", "tan seed 1"}
     assert {run.status for run in runs.values()} == {"FINISHED", "FAILED"}
     assert runs["tan seed 0"].download("folds/PO_by_dancer/lexicons.safetensors", tmp_path)

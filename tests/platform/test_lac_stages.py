@@ -11,7 +11,7 @@ from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.publishing import publish
 from acton_platform.sweep.schedule import Schedule
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Ledger
+from acton_platform.tracking.run_store import RunStore
 from acton_platform.tracking.scores import read_scores
 from support import small_corpus, write_corpus_folder
 
@@ -37,8 +37,8 @@ def uri(tmp_path_factory):
 
 
 @pytest.fixture
-def ledger(uri, request):
-    return Ledger.open(uri, request.node.name)
+def run_store(uri, request):
+    return RunStore.open(uri, request.node.name)
 
 
 def test_the_lac_sweep_shares_its_trainings_and_the_default_has_none_of_them(corpus):
@@ -51,7 +51,7 @@ def test_the_lac_sweep_shares_its_trainings_and_the_default_has_none_of_them(cor
 
 
 def test_every_shipped_sweep_loads_and_a_shared_task_skips_variants_without_tokens(corpus):
-    for path in SHIPPED.glob("*.yaml"):
+    for path in SHIPPED.rglob("*.yaml"):
         load_sweep(path.stem, [])
     trials = planned(corpus, "only=[composition,lac]", "tasks=[genre]", sweep="methods")
     tasks = {name: [task.name for task in trial.tasks] for name, trial in trials.items()}
@@ -105,8 +105,8 @@ def test_a_2d_corpus_needs_a_generator_from_a_3d_one(corpus, corpus_folder):
         planned(flat(corpus), only, f"encoder_data={corpus_folder}")
     plan = planner(flat(corpus), only, elsewhere, "dims=2")
     generator, _ = plan.trials()
-    materials = plan.materials(generator.data)
-    assert {take.split for take in materials.held_out} == {"test"} and materials.held_out[0].recording.dims == 3
+    trial_data = plan.trial_data(generator.data)
+    assert {take.split for take in trial_data.held_out} == {"test"} and trial_data.held_out[0].recording.dims == 3
     assert generator.key == planned(acton.load_corpus(corpus_folder), only, "dims=2")["generator"].key
 
 
@@ -120,9 +120,9 @@ def test_an_encoder_never_trains_on_a_scored_recording_of_another_corpus(corpus_
     folder = write_corpus_folder(replace(corpus, takes=tuple(pooled)), tmp_path / "pool")
     plan = planner(corpus, "only=[mixup_100]", f"encoder_data={folder}", f"split={split}")
     (trial,) = plan.trials()
-    materials = plan.materials(trial.data)
-    allowed = [number for number, take in enumerate(corpus) if take in materials.fold.train]
-    assert {take.name for take in materials.encoder_takes} == {f"renamed{n}" for n in (*allowed, *range(16, 18))}
+    trial_data = plan.trial_data(trial.data)
+    allowed = [number for number, take in enumerate(corpus) if take in trial_data.fold.train]
+    assert {take.name for take in trial_data.encoder_takes} == {f"renamed{n}" for n in (*allowed, *range(16, 18))}
     assert trial.settings["encoder_data"].startswith("pool (")
 
 
@@ -131,45 +131,45 @@ def test_an_encoder_trains_on_the_train_splits_of_several_corpora(corpus_folder,
     folder = write_corpus_folder(other, tmp_path / "other")
     plan = planner(corpus, "only=[mixup_100]", f"encoder_data=[{corpus_folder},{folder}]", "split=validation")
     (trial,) = plan.trials()
-    materials = plan.materials(trial.data)
-    allowed = [*materials.fold.train, *acton.load_corpus(folder).training_takes()]
-    assert sorted(take.recording.fingerprint for take in materials.encoder_takes) == sorted(
+    trial_data = plan.trial_data(trial.data)
+    allowed = [*trial_data.fold.train, *acton.load_corpus(folder).training_takes()]
+    assert sorted(take.recording.fingerprint for take in trial_data.encoder_takes) == sorted(
         take.recording.fingerprint for take in allowed
     )
-    performers = [{take.subject for take in takes} for takes in (materials.fold.train, other.training_takes())]
-    assert len({take.subject for take in materials.encoder_takes}) == sum(map(len, performers))
+    performers = [{take.subject for take in takes} for takes in (trial_data.fold.train, other.training_takes())]
+    assert len({take.subject for take in trial_data.encoder_takes}) == sum(map(len, performers))
     assert trial.settings["encoder_data"].startswith("dances + other (")
 
 
-def test_trials_start_side_by_side_as_soon_as_what_they_share_is_stored(corpus, ledger):
+def test_trials_start_side_by_side_as_soon_as_what_they_share_is_stored(corpus, run_store):
     trials = planned(corpus, "only=[composition_5,composition_10,composition_100,retargeting_100]")
-    schedule = Schedule(ledger, trials.values(), None)
+    schedule = Schedule(run_store, trials.values(), None)
 
     def started():
         return [trial.variant for trial in iter(schedule.claim_next, None)]
 
     assert started() == ["generator"]
-    ledger.create("generator", {tags.done("train"): trials["generator"].train.key}, {})
+    run_store.create("generator", {tags.done("train"): trials["generator"].train.key}, {})
     assert started() == ["composition_5", "retargeting_100"]
-    ledger.create("encoder", {tags.done("train"): trials["composition_5"].train.key}, {})
+    run_store.create("encoder", {tags.done("train"): trials["composition_5"].train.key}, {})
     assert started() == ["composition_10", "composition_100"]
-    assert Schedule(ledger, trials.values(), None).claim_next() is None
+    assert Schedule(run_store, trials.values(), None).claim_next() is None
 
 
-def test_a_fine_tuning_goes_on_from_its_checkpoint_to_the_same_numbers(corpus, uri, ledger, run_here):
+def test_a_fine_tuning_goes_on_from_its_checkpoint_to_the_same_numbers(corpus, uri, run_store, run_here):
     def interrupt(progress):
         raise KeyboardInterrupt
 
     trial = planned(corpus, "only=[random_100]", "segmentation.train.steps=20")["random_100"]
     with pytest.raises(KeyboardInterrupt):
-        run_here(trial, ledger, corpus, report=interrupt)
-    resumed, calm = (run_here(trial, one, corpus).record for one in (ledger, Ledger.open(uri, "calm")))
+        run_here(trial, run_store, corpus, report=interrupt)
+    resumed, calm = (run_here(trial, one, corpus).record for one in (run_store, RunStore.open(uri, "calm")))
     assert resumed.tags[tags.of_task(tags.RESUMED_FROM, "segmentation")] == "10"
     assert resumed.history("segmentation/loss") == calm.history("segmentation/loss")
     assert read_scores(resumed) == read_scores(calm)
 
 
-def test_any_encoder_is_fine_tuned_with_fractions_as_columns_and_labels_as_text(corpus, ledger, run_here, tmp_path):
+def test_any_encoder_is_fine_tuned_with_fractions_as_columns_and_labels_as_text(corpus, run_store, run_here, tmp_path):
     names = dict(zip(sorted({i.label for t in corpus for i in t.intervals}), ["=a|b", "NA", "<i>"] * 99, strict=False))
     takes = [replace(t, intervals=tuple(i._replace(label=names[i.label]) for i in t.intervals)) for t in corpus]
     corpus = replace(corpus, takes=tuple(takes))
@@ -184,8 +184,8 @@ def test_any_encoder_is_fine_tuned_with_fractions_as_columns_and_labels_as_text(
           classes: {per_class: true, rows: {tan: TAN, raw: Raw}}
     """)
     plan = planner(corpus, sweep=str(tmp_path / "mine.yaml"))
-    outcomes = {trial: run_here(trial, ledger, corpus) for trial in plan.trials()}
-    assert publish(plan, outcomes, ledger.create("mine", {}, {}), tmp_path / "out")
+    outcomes = {trial: run_here(trial, run_store, corpus) for trial in plan.trials()}
+    assert publish(plan, outcomes, run_store.create("mine", {}, {}), tmp_path / "out")
     half, whole, tan = (f"{read_scores(one.record)['frame_map'][0]:.3f}" for one in outcomes.values())
     page = (tmp_path / "out/tables.md").read_text()
     lines = [[cell.strip() for cell in line.split(" | ")] for line in page.replace(" |\n", "\n").splitlines()]

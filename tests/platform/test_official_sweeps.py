@@ -13,9 +13,9 @@ import pytest
 from typer.testing import CliRunner
 
 from acton.tasks.segmentation.segmenter import Segmenter
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Ledger
+from acton_platform.tracking.run_store import RunStore
 from official_layouts import write_charades_folder, write_ntu_folder, write_pku_mmd_folder, write_tsu_folder
 from support import small_corpus
 
@@ -47,10 +47,10 @@ def swept(tmp_path_factory):
     command = [sys.executable, "-c", IN_ONE_SESSION, json.dumps(words)]
     done = subprocess.run(command, cwd=folder, env=one_worker, capture_output=True, text=True, timeout=400)
     assert done.returncode == 0, done.stderr
-    ledger = Ledger.open(f"sqlite:///{folder}/mlflow.db", "acton")
-    runs = {(run.tags[tags.DATA_NAME], run.tags.get(tags.VARIANT)): run for run in ledger.find({})}
+    run_store = RunStore.open(f"sqlite:///{folder}/mlflow.db", "acton")
+    runs = {(run.tags[tags.DATA_NAME], run.tags.get(tags.VARIANT)): run for run in run_store.find({})}
     pages = {name: (folder / "results" / name / "tables.md").read_text() for name in SWEEPS}
-    return SimpleNamespace(folder=folder, ledger=ledger, runs=runs, pages=pages)
+    return SimpleNamespace(folder=folder, run_store=run_store, runs=runs, pages=pages)
 
 
 @pytest.mark.parametrize(
@@ -68,11 +68,11 @@ def test_each_has_its_own_metric_and_window_and_nothing_of_tokens(swept, name, c
     assert results.query("metric == @column.split()[0]")["value"].between(0, 1).tolist().count(True) >= 1
     assert ("Trained on the synthetic corpus" in page) == (name in ("tsu", "charades"))
     last = json.loads((swept.folder / "results" / name / "trials.json").read_text())[-1]
-    assert swept.ledger.client.get_run(last["run"]).data.params.get("segmentation.window_frames") == window
+    assert swept.run_store.client.get_run(last["run"]).data.params.get("segmentation.window_frames") == window
 
 
 def test_each_stage_is_trained_once_even_across_datasets(swept):
-    runs = swept.ledger.find({})
+    runs = swept.run_store.find({})
     for begun, kind in ((tags.TRAINING, "train"), (tags.of_task(tags.TRAINING, "segmentation"), "segmentation")):
         trainings = Counter(run.tags[begun] for run in runs if begun in run.tags)
         assert trainings == Counter({run.tags[tags.done(kind)] for run in runs if tags.done(kind) in run.tags})
@@ -86,7 +86,7 @@ def test_a_fine_tuning_leaves_its_curve_its_segmenter_and_no_tokens(swept, tmp_p
     run = swept.runs["tsu-cross-subject", "composition_100"]
     assert list(run.history("segmentation/loss")) == list(run.history("loss")) == [10]
     assert Segmenter.load(run.download("segmentation/segmenter", tmp_path), "cpu").overlapping
-    stored = {item.path for item in swept.ledger.client.list_artifacts(run.id)}
+    stored = {item.path for item in swept.run_store.client.list_artifacts(run.id)}
     assert stored == {"checkpoint", "config.json", "encoder", "segmentation"}
     assert swept.runs["synthetic", "generator"].download("retargeting/latents.png", tmp_path)
 
@@ -96,5 +96,5 @@ def test_the_sweep_and_compare_give_the_same_differences_by_class(swept):
     best = f"{(by_class['composition_100'] - by_class['random_100']).max():+.3f}"
     assert re.search(r"## LAC Table 2.*?\n\n.*?\n.*?\n(.*?)\n", swept.pages["tsu"])[1].split()[-2] == best
     two = [swept.runs["tsu-cross-subject", variant].id for variant in ("random_100", "composition_100")]
-    compared = CliRunner().invoke(app, ["compare", *two, "--tracking-uri", swept.ledger.uri]).stdout
+    compared = CliRunner().invoke(app, ["compare", *two, "--tracking-uri", swept.run_store.uri]).stdout
     assert re.search("AP by class.*\n.*\n(.*)", compared)[1].split()[-1] == best

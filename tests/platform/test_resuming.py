@@ -12,7 +12,7 @@ import pytest
 from acton_platform.sweep.config import load_sweep
 from acton_platform.sweep.driver import run_sweep
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Ledger
+from acton_platform.tracking.run_store import RunStore
 from support import ACTON, kill_tree, run_acton, wait_until
 
 
@@ -40,29 +40,29 @@ def has_ended(process):
 
 
 def test_ctrl_c_a_truncated_checkpoint_and_killing_the_driver_or_a_worker_lose_nothing(paced, start, tmp_path):
-    ledger = Ledger.open(f"sqlite:///{tmp_path}/mlflow.db", "acton")
+    run_store = RunStore.open(f"sqlite:///{tmp_path}/mlflow.db", "acton")
     driver = start(paced.file)
-    paced.wait_for_checkpoints(ledger)
+    paced.wait_for_checkpoints(run_store)
     os.killpg(driver.pid, signal.SIGINT)
     output = driver.communicate(timeout=60)[0]
     assert driver.returncode == 130 and output.endswith("Run the same command to go on from the last checkpoints.\n")
-    assert "Traceback" not in output and [run.status for run in ledger.find({})] == ["KILLED", "KILLED"]
+    assert "Traceback" not in output and [run.status for run in run_store.find({})] == ["KILLED", "KILLED"]
 
-    artifacts = Path(urlsplit(ledger.find({})[1].run.info.artifact_uri).path)
+    artifacts = Path(urlsplit(run_store.find({})[1].run.info.artifact_uri).path)
     newest = max(artifacts.glob("resume/*"), key=lambda path: path.stat().st_mtime)
     os.truncate(newest, newest.stat().st_size // 2)
     driver = start(paced.file)
-    worker = psutil.Process(paced.wait_for_checkpoints(ledger))
-    assert int(ledger.find({})[1].tags["acton.resumed_from_step"]) > 0
+    worker = psutil.Process(paced.wait_for_checkpoints(run_store))
+    assert int(run_store.find({})[1].tags["acton.resumed_from_step"]) > 0
     driver.kill()
     wait_until(lambda: has_ended(worker), "the worker to follow its driver", 30)
 
     driver = start(paced.file)
-    os.kill(paced.wait_for_checkpoints(ledger), signal.SIGKILL)
+    os.kill(paced.wait_for_checkpoints(run_store), signal.SIGKILL)
     paced.hurry()
     output = driver.communicate(timeout=120)[0]
     assert driver.returncode == 0, output
-    paced.assert_ended_as_if_undisturbed(ledger)
+    paced.assert_ended_as_if_undisturbed(run_store)
     assert not list(artifacts.glob("resume/*"))
 
 
@@ -73,8 +73,8 @@ def test_two_sweeps_at_once_share_their_work_and_later_ones_add_only_what_is_new
     for driver in [start("table2", *words), start("table3", "only=[tan,raw]", *words)]:
         output = driver.communicate(timeout=200)[0]
         assert driver.returncode == 0, output
-    ledger = Ledger.open(f"sqlite:///{tmp_path}/mlflow.db", "acton")
-    before = {run.id: run for run in ledger.find({})}
+    run_store = RunStore.open(f"sqlite:///{tmp_path}/mlflow.db", "acton")
+    before = {run.id: run for run in run_store.find({})}
     assert [run.status for run in before.values()] == ["FINISHED"] * (2 + 3)
 
     words += ["only=[tan,tan_all_frames]", "seeds=[0,1]", "variants.tan_all_frames.lexicon.sizes=[12]"]
@@ -83,11 +83,11 @@ def test_two_sweeps_at_once_share_their_work_and_later_ones_add_only_what_is_new
     plan = " ".join(capsys.readouterr().out.split())
     assert "tan seed 0 | done" in plan and "tan seed 1 | new: train 10 steps, score | 1 | 0" in plan
     assert "tan_all_frames seed 0 | new: score" in plan and plan.endswith("1 done, 3 to run.")
-    assert len(ledger.find({})) == len(before)
+    assert len(run_store.find({})) == len(before)
 
     assert run_acton("sweep", "table2", *words, cwd=tmp_path).returncode == 0
     new = {
-        run.run.info.run_name: run.tags for run in ledger.find({}) if run.id not in before and tags.TRIAL in run.tags
+        run.run.info.run_name: run.tags for run in run_store.find({}) if run.id not in before and tags.TRIAL in run.tags
     }
     assert {name: "acton.trained_in" in its_tags for name, its_tags in new.items()} == {
         "tan seed 1": False,

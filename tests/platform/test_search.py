@@ -8,13 +8,13 @@ from scipy import stats
 from typer.testing import CliRunner
 
 from acton import ActonError
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 from acton_platform.reporting.layout import correlation_table
 from acton_platform.sweep.config import load_sweep
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.search_space import Dimension, SearchConfig
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Ledger
+from acton_platform.tracking.run_store import RunStore
 from support import run_acton
 
 STUDENT = """
@@ -87,8 +87,8 @@ def test_an_optuna_search_with_early_stopping_and_a_needed_variant(corpus_folder
     words = ["sweep", "search.yaml", f"data={corpus_folder}", "gpus=0", "lexicon.sizes=[10]"]
     done = run_acton(*words, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    ledger = Ledger.open(f"sqlite:///{tmp_path}/mlflow.db", "acton")
-    runs = {run.tags[tags.VARIANT]: run for run in ledger.find({})[1:]}
+    run_store = RunStore.open(f"sqlite:///{tmp_path}/mlflow.db", "acton")
+    runs = {run.tags[tags.VARIANT]: run for run in run_store.find({})[1:]}
     assert runs.pop("student").run.data.metrics["nmi"] == runs.pop("tan").run.data.metrics["nmi"]
 
     stopped = [run for run in runs.values() if tags.STOPPED_BY in run.tags]

@@ -13,7 +13,7 @@ from acton_platform.sweep.config import load_sweep
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.publishing import publish
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Ledger
+from acton_platform.tracking.run_store import RunStore
 from acton_platform.tracking.scores import read_scores
 from official_layouts import write_pku_mmd_folder
 from support import run_acton, write_aistpp_folder
@@ -30,8 +30,8 @@ def keys(corpus, *words, **options):
 
 
 @pytest.fixture(scope="module")
-def ledger(tmp_path_factory):
-    return Ledger.open(f"sqlite:///{tmp_path_factory.mktemp('tasks')}/mlflow.db", "acton")
+def run_store(tmp_path_factory):
+    return RunStore.open(f"sqlite:///{tmp_path_factory.mktemp('tasks')}/mlflow.db", "acton")
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_a_task_that_cannot_be_done_is_refused_before_anything_runs(corpus, word
         planner(bare, *words).trials()
 
 
-def test_other_tasks_go_on_from_a_checkpoint_and_reuse_what_is_finished(corpus, ledger, run_here, tmp_path):
+def test_other_tasks_go_on_from_a_checkpoint_and_reuse_what_is_finished(corpus, run_store, run_here, tmp_path):
     def interrupt(progress):
         raise KeyboardInterrupt
 
@@ -81,26 +81,26 @@ def test_other_tasks_go_on_from_a_checkpoint_and_reuse_what_is_finished(corpus, 
         return planner(corpus, "train.steps=20", "lexicon.sizes=[10,20]", *words).trials()[0]
 
     with pytest.raises(KeyboardInterrupt):
-        run_here(trial(), ledger, corpus, report=interrupt)
-    first = run_here(trial("tasks=[genre]"), ledger, corpus).record
+        run_here(trial(), run_store, corpus, report=interrupt)
+    first = run_here(trial("tasks=[genre]"), run_store, corpus).record
     assert first.tags["acton.resumed_from_step"] == "10" and list(first.history("loss")) == [10, 20]
 
     (tmp_path / "planted" / "genre").mkdir(parents=True)
     (tmp_path / "planted" / "genre" / "scores.json").write_text('{"genre_accuracy": {"10": 0.123}}')
     first.upload(tmp_path / "planted")
-    second = run_here(trial("tasks=[genre]", "report=true"), ledger, corpus).record
+    second = run_here(trial("tasks=[genre]", "report=true"), run_store, corpus).record
     assert second.tags["acton.trained_in"] == first.id and read_scores(second) == read_scores(first)
     assert second.run.data.metrics["genre_accuracy"] == 0.123
     assert second.download("report/report.html", tmp_path) and second.download("tokens/k010.csv", tmp_path)
 
 
-def test_on_aistpp_genre_has_its_own_encoder_and_shares_the_row(ledger, run_here, tmp_path):
+def test_on_aistpp_genre_has_its_own_encoder_and_shares_the_row(run_store, run_here, tmp_path):
     corpus = acton.load_corpus(write_aistpp_folder(tmp_path / "aist"))
     plan = planner(corpus, "only=[raw]", "lexicon.sizes=[100]", sweep="genre")
     usual, apart = plan.trials()
     assert usual.train.key != apart.train.key and not usual.tasks
-    outcomes = {trial: run_here(trial, ledger, corpus) for trial in (usual, apart)}
-    assert publish(plan, outcomes, ledger.create("genre", {}, {}), tmp_path / "out")
+    outcomes = {trial: run_here(trial, run_store, corpus) for trial in (usual, apart)}
+    assert publish(plan, outcomes, run_store.create("genre", {}, {}), tmp_path / "out")
     results = pd.read_csv(tmp_path / "out" / "results.csv").set_index("metric")["value"]
     assert results.index.is_unique and {"nmi", "genre_accuracy", "skeleton_accuracy"} <= set(results.index)
     page = (tmp_path / "out" / "tables.md").read_text()
@@ -116,7 +116,7 @@ def test_the_pku_mmd_sweep_runs_on_the_official_layout(corpus, tmp_path):
     assert "## Table 3: methods on PKU-MMD" in done.stdout and "## Table 4" in done.stdout and "n/a" not in done.stdout
     results = pd.read_csv(tmp_path / "results/pku_mmd/results.csv").set_index(["variant", "metric"])["value"]
     assert results.sort_index()["invariant_statistics", "soft_map_a_50"].item() > 0.5
-    parent = Ledger.open(f"sqlite:///{tmp_path}/mlflow.db", "acton").find({})[0]
+    parent = RunStore.open(f"sqlite:///{tmp_path}/mlflow.db", "acton").find({})[0]
     assert parent.download("soft_against_labelled.png", tmp_path)
     assert set(pd.read_csv(parent.download("by_labelled.csv", tmp_path))["labelled"]) == {2, 12}
 
@@ -132,13 +132,13 @@ def test_the_steadiness_sweep_scores_each_fault_and_a_second_device(corpus, corp
 
 
 def test_a_sweep_on_the_papers_data_prints_its_figures_and_a_synthetic_one_how_to_get_there(
-    corpus, ledger, run_here, tmp_path, capsys
+    corpus, run_store, run_here, tmp_path, capsys
 ):
     for data, official in [(corpus, False), (acton.load_corpus(write_aistpp_folder(tmp_path / "aist")), True)]:
         plan = planner(data, "only=[raw,window_statistics]", "lexicon.sizes=[10]")
-        outcomes = {trial: run_here(trial, ledger, data) for trial in plan.trials()}
+        outcomes = {trial: run_here(trial, run_store, data) for trial in plan.trials()}
         about = {tags.PROTOCOL: data.protocol, tags.RECORDINGS: "1362", tags.SPLIT_NAME: "test"}
-        assert publish(plan, outcomes, ledger.create("table3", about, {}), None)
+        assert publish(plan, outcomes, run_store.create("table3", about, {}), None)
         printed = capsys.readouterr().out
         quoted = re.findall(r"\| Raw coordinates .*\n\| the paper's \(raw.*?\) +\| 0\.44 +\| 0\.48 +\| 1\.84", printed)
         assert len(quoted) == printed.count("| the paper's") == printed.count("not measured here") == official

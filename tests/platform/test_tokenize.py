@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 import acton
 from acton import ActonError
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 from benchmarks.takes import write_bvh
 from support import ROOT
 
@@ -135,7 +135,7 @@ def test_what_would_do_harm_is_refused_before_anything_is_written(words, message
 
 
 def test_an_mlflow_run_is_a_model():
-    from acton_platform.tracking.ledger import Ledger
+    from acton_platform.tracking.run_store import RunStore
 
     with pytest.raises(ActonError, match="no such database"):
         run(f"tokenize {'0' * 32} new_take.bvh --out run.csv")
@@ -143,7 +143,7 @@ def test_an_mlflow_run_is_a_model():
     sqlite3.connect("other.db").close()
     with pytest.raises(ActonError, match="not an MLflow database"):
         run(f"tokenize {'0' * 32} new_take.bvh --out run.csv --tracking-uri sqlite:///other.db")
-    record = Ledger.open("sqlite:///store/runs.db", "test").create("trial", {}, {})
+    record = RunStore.open("sqlite:///store/runs.db", "test").create("trial", {}, {})
     rest = "new_take.bvh --out run.csv --tracking-uri sqlite:///store/runs.db"
     for model, message in [(record.id, "has no tokenizer"), ("0" * 32, "not found"), ("runs:/12", "whole id")]:
         with pytest.raises(ActonError, match=message):

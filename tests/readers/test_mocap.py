@@ -17,7 +17,7 @@ import acton
 from acton import ActonError
 from acton.motion.proportions import misfit, sampled
 from acton.readers.formats import read_raw
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 
 REAL = {
     "bvh/AV_8Walk_Meredith_HVHA_Rep1.bvh": (1064, 120, "y"),
@@ -164,7 +164,7 @@ def test_real_files_are_people_and_tokenize(shared, tokenizer, name):
 
 
 def test_inspect_shows_an_unknown_rate_without_importing_torch(takes):
-    code = "import sys, acton_platform.cli as c; c.app(standalone_mode=False); assert 'torch' not in sys.modules"
+    code = "import sys, acton_platform.cli.app as c; c.app(standalone_mode=False); assert 'torch' not in sys.modules"
     printed = subprocess.check_output([sys.executable, "-c", code, "inspect", takes / "d.npy", "--json"])
     expected = {"frames": 40, "fps": None, "joints": 17, "people": 1, "dims": 3, "units": "m", "up": "y"}
     assert json.loads(printed).items() >= (expected | {"layout": "coco17", "format": "npy"}).items()

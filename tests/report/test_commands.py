@@ -12,7 +12,7 @@ from acton import ActonError
 from acton.report.figures import write_figures
 from acton.report.names import lexicon_id, read_names
 from acton.report.survey import Survey
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 
 
 def run(command):

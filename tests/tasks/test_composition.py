@@ -17,7 +17,7 @@ from acton.motion.skeleton import Skeleton
 from acton.tasks.composition import compose
 from acton.tasks.composition.joins import _swung
 from acton.tasks.rig import COMMON_BODY, Rig
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 from benchmarks.takes import write_bvh as write_take
 
 

@@ -13,7 +13,7 @@ from acton.errors import ActonError
 from acton.tasks.detection.detector import Tokenized
 from acton.tasks.detection.finding import KINDS, detect_actions, learn_and_detect
 from acton.tasks.detection.windows import sliding_windows, suppress
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 from support import write_corpus_folder
 
 

@@ -6,10 +6,10 @@ import torch
 
 from acton.corpora.corpus import Corpus, Take
 from acton.errors import ActonError
+from acton.evaluation.genre.classifier import Examples, SequenceClassifier, assess, train_classifier
+from acton.evaluation.genre.config import GenreConfig
+from acton.evaluation.genre.experiment import genre_parts, skeleton_accuracies, token_accuracies
 from acton.evaluation.protocols import split_corpus
-from acton.tasks.genre.classifier import Examples, SequenceClassifier, assess, train_classifier
-from acton.tasks.genre.config import GenreConfig
-from acton.tasks.genre.experiment import genre_parts, skeleton_accuracies, token_accuracies
 from support import DEVICES
 
 QUICK = GenreConfig(width=16, epochs=25, learning_rate=0.02, trials=2, stride=10)

@@ -12,11 +12,11 @@ from typer.testing import CliRunner
 import acton
 from acton import ActonError, Excerpt, SearchIndex
 from acton.evaluation.protocols import split_corpus
+from acton.evaluation.retrieval import RetrievalConfig, score_search
 from acton.motion.body import resampled
 from acton.tasks.search import index as index_module
-from acton.tasks.search.experiment import RetrievalConfig, score_search
 from acton.tasks.search.warping import NEVER, subsequence_matches, warping_path
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 from support import write_corpus_folder
 
 

@@ -8,12 +8,12 @@ from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
 from acton import ActonError
 from acton.corpora.corpus import Take
+from acton.evaluation.pooling import pooled_features
 from acton.evaluation.protocols import Fold, split_corpus
+from acton.evaluation.recognition import RecognitionConfig, check_labels, choose_penalty, score_recognition
 from acton.methods.encoding import encode_in_pieces
 from acton.methods.raw import Raw, RawConfig
 from acton.motion.body import Body
-from acton.tasks.pooling import pooled_features
-from acton.tasks.recognition import RecognitionConfig, check_labels, choose_penalty, score_recognition
 from support import DEVICES
 
 CPU = torch.device("cpu")

@@ -10,16 +10,16 @@ from typer.testing import CliRunner
 import acton
 from acton import ActonError
 from acton.corpora.corpus import Corpus, Take
+from acton.evaluation.retargeting import RetargetingConfig, probe_accuracies, score_retargeting
 from acton.motion.geometry import body_size, heading, hip_centre, turned
 from acton.motion.recording import Recording
 from acton.motion.skeleton import CORE
 from acton.tasks.retargeting import combine, move_along, performance, retarget
-from acton.tasks.retargeting.experiment import RetargetingConfig, probe_accuracies, score_retargeting
 from acton.tasks.retargeting.latents import Latents
 from acton.tasks.rig import COMMON_BODY
 from acton.writers.animation import GIF_PIXELS
 from acton.writers.formats import write_motion
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 
 WRISTS, ANKLES = [5, 8], [11, 14]
 QUICK = {

@@ -14,13 +14,13 @@ from typer.testing import CliRunner
 import acton
 from acton.corpora.corpus import Interval
 from acton.errors import ActonError
+from acton.evaluation.segmentation import score_segmenter
 from acton.tasks.labels import label_flags
 from acton.tasks.segmentation.classifier import LabelledScenes, frame_losses
 from acton.tasks.segmentation.config import SegmentationConfig
 from acton.tasks.segmentation.events import events
 from acton.tasks.segmentation.labels import labelled_share, window_for
-from acton.tasks.segmentation.scoring import score_segmenter
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 from support import DEVICES, ROOT, assert_same_value_and_gradient
 
 RANDOM = ["method=lac", "size=tiny", "model.views=none", "train.steps=0", "lexicon.sizes=[4]"]

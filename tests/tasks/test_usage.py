@@ -13,7 +13,7 @@ from acton import ActonError
 from acton.corpora.corpus import Corpus
 from acton.tasks.usage import compare_usage
 from acton.tasks.usage_permutations import permutation_test
-from acton_platform.cli import app
+from acton_platform.cli.app import app
 from support import small_corpus, write_corpus_folder
 
 K = 20

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 
 from torch import Tensor, nn
 
-from acton.hardware import arithmetic
+from acton.hardware import autocast
 from acton.methods.base import LearnedMethod
 from acton.methods.batches.bank import MotionBank
 from acton.methods.batches.views import AugmentConfig, Views, two_views
@@ -81,7 +81,7 @@ class TwoViewMethod(LearnedMethod):
 
     def encode(self, motion: Tensor) -> Tensor:
         frames = placed(motion, motion.mean(1), self.body.skeleton).flatten(2)
-        with arithmetic(motion.device, self.config.encoding_precision):
+        with autocast(motion.device, self.config.encoding_precision):
             features = self.encoder(frames)
         return nn.functional.normalize(features.float(), dim=-1)
 

@@ -6,30 +6,30 @@ from itertools import count
 
 import numpy as np
 
-from acton.tasks.composition.stock import Stock
+from acton.tasks.composition.library import ClipLibrary
 
 RESTED_INSTANCES = 30
 """An instance is not used again within this many, if there is a choice, so that a chain can't circle."""
 
 
 def draw_chain(
-    stock: Stock, actons: Sequence[int], by_transitions: bool, gap: float, rng: np.random.Generator
+    library: ClipLibrary, actons: Sequence[int], by_transitions: bool, gap: float, rng: np.random.Generator
 ) -> Iterator[tuple[int, float]]:
     """Without end: an instance's row, and its pose gap from the one before. `actons`, if any, repeat in their order."""
-    ids, firsts, stops, clean = (stock.instances[name].to_numpy() for name in ("acton", "first", "stop", "clean"))
-    openings = np.ascontiguousarray(stock.ends[:, 0])
-    squares, every = (openings**2).sum(1), np.arange(len(stock.transitions))
+    ids, firsts, stops, clean = (library.instances[name].to_numpy() for name in ("acton", "first", "stop", "clean"))
+    openings = np.ascontiguousarray(library.ends[:, 0])
+    squares, every = (openings**2).sum(1), np.arange(len(library.transitions))
     recent: deque[int] = deque(maxlen=max(min(RESTED_INSTANCES, len(ids) // 2), 1))
     gaps = np.zeros(len(ids))
     for step in count():
         fresh = np.ones(len(ids), bool)
         weights = np.ones(len(every))
         if recent:
-            last, closing = recent[-1], stock.ends[recent[-1], 1]
+            last, closing = recent[-1], library.ends[recent[-1], 1]
             gaps = np.sqrt(np.maximum(squares - 2 * openings @ closing + closing @ closing, 0))
             # What really came next always fits, and would only replay the recording.
             fresh[recent], fresh[firsts == stops[last]] = False, False
-            followers = stock.transitions[ids[last]]
+            followers = library.transitions[ids[last]]
             weights = followers if by_transitions and followers[ids].any() else every != ids[last]
         if actons:
             weights = every == actons[step % len(actons)]

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from acton.corpora.corpus import Corpus
-from acton.errors import blaming
+from acton.errors import error_context
 from acton.motion.recording import Recording
 from acton.settings import require
 from acton.tasks.composition.chains import draw_chain
 from acton.tasks.composition.joins import join
-from acton.tasks.composition.stock import Stock
+from acton.tasks.composition.library import ClipLibrary
 from acton.tasks.rig import Motion, Rig
 from acton.tokenizer import Tokenizer
 from acton.writers.formats import write_motion
@@ -73,39 +73,39 @@ def compose(
         require(acton in range(size), f"acton {acton}: this lexicon has 0 to {size - 1}.")
 
     segments, rng = tokenizer.tokenize(corpus, size), np.random.default_rng(seed)
-    with blaming(corpus.name):
+    with error_context(corpus.name):
         require(len(segments), "no frame has a whole body.")
-        stock = Stock.of(corpus, segments, size, Rig.fitting(recordings, core), fps, rng)
-        absent = sorted(set(wanted) - set(stock.instances["acton"]))
+        library = ClipLibrary.of(corpus, segments, size, Rig.fitting(recordings, core), fps, rng)
+        absent = sorted(set(wanted) - set(library.instances["acton"]))
         require(not absent, f"it has no instance to dance of acton {', '.join(map(str, absent))}.")
-        links = draw_chain(stock, wanted, chain == "transitions", gap, rng)
+        links = draw_chain(library, wanted, chain == "transitions", gap, rng)
         if seconds is not None:
-            return _danced(stock, links, max(round(seconds * fps), 1))
-        dance = _danced(stock, islice(links, len(wanted)), int(longest * fps) + 1)
+            return _danced(library, links, max(round(seconds * fps), 1))
+        dance = _danced(library, islice(links, len(wanted)), int(longest * fps) + 1)
     require(dance.recording.frames <= longest * fps, f"these actons last over {longest:.0f} s; give fewer.")
     return dance
 
 
-def _danced(stock: Stock, links: Iterator[tuple[int, float]], most_frames: int) -> Dance:
-    firsts, stops = stock.instances["first"].to_numpy(), stock.instances["stop"].to_numpy()
+def _danced(library: ClipLibrary, links: Iterator[tuple[int, float]], most_frames: int) -> Dance:
+    firsts, stops = library.instances["first"].to_numpy(), library.instances["stop"].to_numpy()
     pieces, rows, frames, facing = [], [], 0, 0.0
     last: Motion | None = None
     for instance, gap in links:
-        opening, closing = stock.headings[instance]
-        motion = stock.motion.at(slice(firsts[instance], stops[instance]))
-        motion = motion.placed(facing - opening, np.zeros(stock.rig.dims))
+        opening, closing = library.headings[instance]
+        motion = library.motion.at(slice(firsts[instance], stops[instance]))
+        motion = motion.placed(facing - opening, np.zeros(library.rig.dims))
         if last is not None:
-            bridge, motion = join(last, motion, stock)
-            pieces.append(stock.rig.poses(bridge).astype(np.float32))
+            bridge, motion = join(last, motion, library)
+            pieces.append(library.rig.poses(bridge).astype(np.float32))
             frames += len(bridge.root)
-        pieces.append(stock.rig.poses(motion).astype(np.float32))
+        pieces.append(library.rig.poses(motion).astype(np.float32))
         rows.append((instance, frames, min(frames + len(motion.root), most_frames), round(gap, 4)))
         last, facing, frames = motion, facing + closing - opening, frames + len(motion.root)
         if frames >= most_frames:
             break
     parts = pd.DataFrame(rows, columns=["instance", "start", "end", "gap"]).query("start < end")
-    sources = stock.instances.iloc[parts["instance"]].set_index(parts.index)
+    sources = library.instances.iloc[parts["instance"]].set_index(parts.index)
     parts = parts.assign(name=NAME, acton=sources["acton"], source=sources["name"])
     parts = parts.join(sources[["person", "start", "end"]].add_prefix("source_"))
     positions = np.concatenate(pieces)[None, :most_frames]
-    return Dance(Recording(NAME, positions, stock.rig.skeleton, float(stock.fps)), parts[list(PARTS)])
+    return Dance(Recording(NAME, positions, library.rig.skeleton, float(library.fps)), parts[list(PARTS)])

@@ -6,7 +6,7 @@ import numpy as np
 
 from acton.errors import ActonError
 from acton.motion.geometry import norms, unit
-from acton.tasks.composition.stock import Stock, joint_speeds
+from acton.tasks.composition.library import ClipLibrary, joint_speeds
 from acton.tasks.rig import Motion, level
 
 SHORTEST_SECONDS, LONGEST_SECONDS = 0.15, 30
@@ -18,16 +18,16 @@ MARGIN = 0.98
 """Of the speed limit, so that rounding in a file can't cross it."""
 
 
-def join(before: Motion, after: Motion, stock: Stock) -> tuple[Motion, Motion]:
+def join(before: Motion, after: Motion, library: ClipLibrary) -> tuple[Motion, Motion]:
     """The fewest frames that lead from `before` to `after`, and `after` moved to where they end."""
     leaving, coming = before.at(slice(-2, None)), after.at(slice(2))
     drift = level(np.diff(leaving.root, axis=0)[0] + np.diff(coming.root, axis=0)[0]) / 2
-    steps, momenta = max(round(SHORTEST_SECONDS * stock.fps), 2), iter(MOMENTA)
-    while steps <= LONGEST_SECONDS * stock.fps:
+    steps, momenta = max(round(SHORTEST_SECONDS * library.fps), 2), iter(MOMENTA)
+    while steps <= LONGEST_SECONDS * library.fps:
         momentum = next(momenta, 0.0)
         shift = level(leaving.root[1] - coming.root[0]) + momentum * steps * drift
-        bridge = _bridge(leaving, coming._replace(root=coming.root + shift), steps, momentum, stock.fps)
-        if (joint_speeds(stock.rig.poses(bridge), stock.fps) <= MARGIN * stock.speed_limits).all():
+        bridge = _bridge(leaving, coming._replace(root=coming.root + shift), steps, momentum, library.fps)
+        if (joint_speeds(library.rig.poses(bridge), library.fps) <= MARGIN * library.speed_limits).all():
             return bridge.at(slice(1, -1)), after._replace(root=after.root + shift)
         steps = math.ceil(GROWTH * steps)
     raise ActonError(f"it moves too little: at its speeds, a join would take over {LONGEST_SECONDS} s.")

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from acton.evaluation.protocols import VALIDATION_FOLDS, held_out
+from acton.corpora.holdout import VALIDATION_FOLDS, held_out
 from acton.metrics.average_precision import Spans, mean_average_precision
 from acton.tasks.detection.detector import Detector, DetectorSettings, Tokenized, true_spans
 from acton.tasks.labels import classes_of

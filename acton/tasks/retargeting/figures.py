@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 
 from acton.corpora.corpus import Corpus
-from acton.errors import blaming
-from acton.files import check_suffix, replacing
+from acton.errors import error_context
+from acton.files import atomic_write, check_suffix
 from acton.tasks.retargeting.latents import Latents, as_generator, grid_latents, scoring_bank
 from acton.tokenizer import Tokenizer
 
@@ -33,7 +33,7 @@ def check_figure(path: Path) -> None:
 def write_latents(latents: Latents, path: Path) -> None:
     check_figure(path)
     figure = latents_figure(latents)
-    with replacing(path) as draft, blaming(path):
+    with atomic_write(path) as draft, error_context(path):
         figure.savefig(draft, format=path.suffix[1:].lower(), dpi=110)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from acton.errors import blaming
+from acton.errors import error_context
 from acton.methods.lac_generator import LacGenerator, steered
 from acton.methods.smoothing import hann_mean
 from acton.motion.body import resampled
@@ -66,7 +66,7 @@ class Performance:
             f"{recording.origin}: it is longer than the {MOST_FRAMES / body.rate / 60:.0f} minutes allowed.",
         )
         first = replace(recording, positions=recording.positions[:1, ..., : body.dims])
-        with blaming(f"{recording.origin}, first person"):
+        with error_context(f"{recording.origin}, first person"):
             rig = Rig.fitting([first], core=True)
         poses = rig.joints_of(first, 0)
         tracked = np.isfinite(poses).all((1, 2)) & (body_size(poses, COMMON_BODY) > 0)

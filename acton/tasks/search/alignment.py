@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from acton.corpora.resolver import Motion
-from acton.errors import blaming
+from acton.errors import error_context
 from acton.files import check_suffix
 from acton.motion.body import Stretch
 from acton.motion.recording import Recording
@@ -81,7 +81,7 @@ def align(tokenizer: Tokenizer, first: Motion | Excerpt, second: Motion | Excerp
     stretches = one, other = [excerpt.stretch(body, LONGEST_SECONDS) for excerpt in excerpts]
     codes, alone = [], []
     for excerpt, stretch in zip(excerpts, stretches, strict=True):
-        with blaming(excerpt.recording.origin):
+        with error_context(excerpt.recording.origin):
             codes.append(frame_codes(tokenizer, stretch.motion))
         alone.append(replace(excerpt.recording, positions=excerpt.recording.positions[stretch.person][None]))
     turn = 1 if len(codes[0]) >= len(codes[1]) else -1

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from acton.corpora.resolver import Motion, resolve
-from acton.errors import blaming
+from acton.errors import error_context
 from acton.motion.body import Stretch
 from acton.motion.recording import Recording
 from acton.notices import gathered
@@ -111,7 +111,7 @@ class SearchIndex:
         return Candidates(self._codes)
 
     def _encoded(self, stretch: Stretch, recording: Recording, width: int | None = None) -> np.ndarray:
-        with blaming(recording.origin):
+        with error_context(recording.origin):
             codes = frame_codes(self.tokenizer, stretch.motion, self._stride)
         if codes.shape[1] == width:  # an index of format 1 has no efforts
             return codes

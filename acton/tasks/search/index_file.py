@@ -10,8 +10,8 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
-from acton.errors import ActonError, blaming
-from acton.files import replacing
+from acton.errors import ActonError, error_context
+from acton.files import atomic_write
 from acton.settings import require
 from acton.tasks.search.index_stamp import UNKNOWN, Stamp
 
@@ -59,13 +59,13 @@ def write_index(path: Path, model: str, listings: Sequence[Listing], codes: np.n
     if path.exists():
         read_header(path)
     header = {"kind": KIND, "format_version": FORMAT_VERSION, "model": model, "recordings": json.dumps(listings)}
-    with replacing(path) as draft, blaming(path, SafetensorError):
+    with atomic_write(path) as draft, error_context(path, SafetensorError):
         save_file({"codes": codes, "probe": stamp.probe}, draft, header | {"source": stamp.source})
 
 
 def read_header(path: Path) -> dict[str, str]:
     require(path.is_file(), f"{path}: {'a search index is a file, not a folder' if path.exists() else 'no such file'}.")
-    with blaming(path):
+    with error_context(path):
         try:
             with safe_open(path, "np") as stored:
                 header = stored.metadata() or {}
@@ -77,7 +77,7 @@ def read_header(path: Path) -> dict[str, str]:
 
 def read_index(path: Path, model: str) -> tuple[list[Indexed], Stamp]:
     header = read_header(path)
-    with blaming(path, SafetensorError, ValueError, KeyError, TypeError):
+    with error_context(path, SafetensorError, ValueError, KeyError, TypeError):
         versions = ["1", FORMAT_VERSION]
         for key, own, other in (("format_version", versions, "release of acton"), ("model", [model], "model")):
             if header[key] not in own:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from acton.corpora.corpus import Take
-from acton.hardware import arithmetic
+from acton.hardware import autocast
 from acton.methods.base import LearnedMethod, Learner, Method
 from acton.methods.batches.jitter import exaggerated, jittered
 from acton.motion.body import Body
@@ -80,7 +80,7 @@ class FrameClassifier(Learner[LabelledScenes]):
         """(windows, frames, outputs), from the mean features of the people present; and where anybody is."""
         # Statistics, unlike a network's layers, lose too much in bfloat16.
         learned = isinstance(self.encoder, LearnedMethod)
-        with nullcontext() if learned else arithmetic(windows.clips.device, "float32"):
+        with nullcontext() if learned else autocast(windows.clips.device, "float32"):
             features = self.norm(self.encoder.backbone(windows.clips).float().flatten(0, 1))
         each = self.head(features).float().unflatten(0, windows.present.shape) * windows.present[..., None]
         total = each.new_zeros(windows.total, *each.shape[1:]).index_add(0, windows.window, each)

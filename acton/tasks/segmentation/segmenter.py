@@ -14,8 +14,8 @@ import torch
 from acton.corpora.corpus import Take
 from acton.corpora.loading import load, load_corpus
 from acton.corpora.resolver import Motion, resolve
-from acton.errors import blaming
-from acton.files import replacing
+from acton.errors import error_context
+from acton.files import atomic_write
 from acton.hardware import pick_device
 from acton.methods.base import Method
 from acton.methods.encoding import BATCH_FRAMES
@@ -24,7 +24,7 @@ from acton.motion.body import nearest_frames
 from acton.notices import gathered
 from acton.readers.precedence import split_hints
 from acton.recipe import Recipe
-from acton.settings import from_words, merged, nested, require, typed
+from acton.settings import merged, nested, parse_overrides, require, typed
 from acton.tasks.labels import ADD_SEGMENTS, classes_of
 from acton.tasks.segmentation.classifier import FrameClassifier, LabelledScenes
 from acton.tasks.segmentation.config import PRESETS, SegmentationConfig
@@ -52,7 +52,7 @@ class Segmenter:
         cls,
         tokenizer: Tokenizer,
         corpus: Motion,
-        *words: str,
+        *overrides: str,
         on_progress: Callable[[int, int], None] | None = None,
         **settings: Any,
     ) -> Segmenter:
@@ -60,9 +60,9 @@ class Segmenter:
 
         Settings are the fields of `SegmentationConfig`, as words ("train.steps=100") or keywords (mode="probe").
         """
-        hints, others = split_hints(merged(from_words(words), nested(settings)))
+        hints, others = split_hints(merged(parse_overrides(overrides), nested(settings)))
         config, corpus = resolve_config(tokenizer.recipe, others), load_corpus(corpus, **hints)
-        with blaming(corpus.name):
+        with error_context(corpus.name):
             takes = corpus.training_takes()
             segmenter, trainer = begin_segmenter(tokenizer.recipe, tokenizer.method, takes, config, tokenizer.device)
         trainer.finish(on_progress)
@@ -72,7 +72,7 @@ class Segmenter:
     def load(cls, folder: str | PathLike[str], device: str = "auto") -> Segmenter:
         chosen, path = pick_device(device), Path(folder, DESCRIPTION)
         recipe, body, described = read_description(path)
-        with blaming(path, KeyError, TypeError, AttributeError):
+        with error_context(path, KeyError, TypeError, AttributeError):
             config, classes = typed(SegmentationConfig, described["segmentation"]), list(map(str, described["classes"]))
         classifier = FrameClassifier(config, recipe.new_method(body, chosen), len(classes)).to(chosen).eval()
         load_weights(classifier, path.with_name(WEIGHTS))
@@ -81,7 +81,7 @@ class Segmenter:
     def save(self, folder: str | PathLike[str], overwrite: bool = False) -> None:
         check_writable(Path(folder), overwrite, FILES)
         own = {"segmentation": asdict(self.classifier.config), "classes": list(self.classes)}
-        with replacing(Path(folder)) as draft:
+        with atomic_write(Path(folder)) as draft:
             write_description(draft / DESCRIPTION, self.recipe, self.classifier.body, own)
             save_weights(self.classifier, draft / WEIGHTS)
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from acton.errors import ActonError, blaming
+from acton.errors import ActonError, error_context
 from acton.files import write_text
 from acton_platform.network import LOOPBACK_RAY
 
@@ -39,7 +39,7 @@ class LocalCluster:
     def find(cls, folder: Path = FOLDER) -> LocalCluster | None:
         if not (state := folder / "cluster.json").exists():
             return None
-        with blaming(state, ValueError, TypeError):
+        with error_context(state, ValueError, TypeError):
             return cls(**json.loads(state.read_bytes()))
 
     @classmethod

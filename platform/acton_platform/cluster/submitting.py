@@ -26,9 +26,9 @@ from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.ray_session import SUBMISSION_VARIABLE
 from acton_platform.sweep.sources import CODE_VERSION_VARIABLE, code_version
 from acton_platform.tracking import tags
+from acton_platform.tracking.connection import require_server, without_password
 from acton_platform.tracking.corpora import STORED, open_data, store_corpus
-from acton_platform.tracking.ledger import Ledger
-from acton_platform.tracking.store import require_server, without_password
+from acton_platform.tracking.run_store import RunStore
 
 
 def submit_sweep(sweep: Sweep, address: str | None, wait: bool) -> int:
@@ -49,8 +49,8 @@ def submit_sweep(sweep: Sweep, address: str | None, wait: bool) -> int:
     sweep = replace(sweep, config=replace(config, tracking_uri=tracking_uri))
     planner = Planner(sweep, open_data(config.data, tracking_uri), config.size or "small")
     methods = {trial.recipe.method_class.__module__ for trial in planner.trials()}
-    ledger = Ledger.open(tracking_uri, config.experiment)
-    ledger.check_reachable_from_nodes()
+    run_store = RunStore.open(tracking_uri, config.experiment)
+    run_store.check_reachable_from_nodes()
     for fingerprint, corpus in planner.corpora.items():
         store_corpus(corpus, fingerprint, tracking_uri)
 
@@ -73,7 +73,7 @@ def submit_sweep(sweep: Sweep, address: str | None, wait: bool) -> int:
             status = subprocess.call([*command, "--", "python", "-m", "acton_platform", "sweep", file], env=environment)
         except KeyboardInterrupt:
             raise ActonError(f"The job goes on; `ray job stop --address {address} {job}` ends it.") from None
-    return _bring_back_results(ledger, job, sweep.results_folder) if wait else status
+    return _bring_back_results(run_store, job, sweep.results_folder) if wait else status
 
 
 def _check_answers(address: str) -> None:
@@ -94,9 +94,9 @@ def _copy_code(methods: set[str], folder: Path) -> None:
         shutil.copyfile(path, copy)
 
 
-def _bring_back_results(ledger: Ledger, job: str, out: Path) -> int:
+def _bring_back_results(run_store: RunStore, job: str, out: Path) -> int:
     """Judged by the record: `ray job submit` exits with 0 for a job that was stopped."""
-    if not (parents := ledger.find({tags.SUBMISSION: job})):
+    if not (parents := run_store.find({tags.SUBMISSION: job})):
         raise ActonError("The job ended before its sweep began: its log above says why.")
     for parent in parents:
         if parent.status in ("FINISHED", "FAILED"):

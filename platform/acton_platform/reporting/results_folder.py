@@ -4,8 +4,8 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from acton.errors import blaming
-from acton.files import replacing
+from acton.errors import error_context
+from acton.files import atomic_write
 from acton.receipts import content_hash
 from acton.settings import require
 from acton_platform.tracking.scores import CURVE_FILE
@@ -19,7 +19,7 @@ def check_results(out: Path, patterns: Iterable[str] = USUAL_FILES + OPTIONAL_FI
     """Every file in `out` that one of `patterns` matches is, byte for byte, what a sweep wrote."""
     require(out.is_dir() or not out.exists(), f"{out}: this is a file; out= names a folder.")
     # Listed first: a sweep that is writing here now adds each hash before the file.
-    with blaming(out):
+    with error_context(out):
         found = {path: path.is_file() and content_hash(path) for pattern in patterns for path in out.glob(pattern)}
         known = _known_hashes(out)
     for path, content in found.items():
@@ -33,7 +33,7 @@ def replace_results(folder: Path, out: Path) -> None:
     """Copies the files of `folder`. Earlier results that it lacks are deleted."""
     files = sorted(folder.iterdir())
     check_results(out, [*OPTIONAL_FILES, *(path.name for path in files)])
-    with blaming(out):
+    with error_context(out):
         out.mkdir(parents=True, exist_ok=True)
         new = {content_hash(path) for path in files} - _known_hashes(out)
         with (out / HASHES).open("a", encoding="ascii") as hashes:
@@ -42,7 +42,7 @@ def replace_results(folder: Path, out: Path) -> None:
             if not (folder / stale.name).exists():
                 stale.unlink(missing_ok=True)
     for path in files:
-        with replacing(out / path.name) as draft, blaming(out):
+        with atomic_write(out / path.name) as draft, error_context(out):
             shutil.copyfile(path, draft)
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from math import isfinite
 
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Record
+from acton_platform.tracking.connection import is_server
+from acton_platform.tracking.run_store import RunRecord
 from acton_platform.tracking.scores import Scores, read_class_scores, read_scores, tasks_done
-from acton_platform.tracking.store import is_server
 
 DOWNLOADS_AT_ONCE = 8
 
@@ -38,13 +38,13 @@ class RunResult:
         return self.tags.get(tags.SPLIT, self.sweep)
 
 
-def read_runs(members: Sequence[tuple[str, Record]], parent: Record) -> list[RunResult]:
+def read_runs(members: Sequence[tuple[str, RunRecord]], parent: RunRecord) -> list[RunResult]:
     """From each trial's variant and run."""
-    with ThreadPoolExecutor(DOWNLOADS_AT_ONCE if is_server(parent.ledger.uri) else 1) as pool:
+    with ThreadPoolExecutor(DOWNLOADS_AT_ONCE if is_server(parent.run_store.uri) else 1) as pool:
         return list(pool.map(lambda member: read_run(member[0], member[1], parent), members))
 
 
-def read_run(variant: str, record: Record, parent: Record | None) -> RunResult:
+def read_run(variant: str, record: RunRecord, parent: RunRecord | None) -> RunResult:
     settings = dict(record.run.data.params)
     seed = settings.pop("seed", "")  # a run that was killed as it began has no settings
     all_tags = {**(parent.tags if parent else {}), **record.tags}
@@ -58,7 +58,7 @@ def read_run(variant: str, record: Record, parent: Record | None) -> RunResult:
     return run
 
 
-def _why_unscored(record: Record) -> str:
+def _why_unscored(record: RunRecord) -> str:
     if record.status == "FAILED":
         return f"failed: {record.tags[tags.ERROR]}" if tags.ERROR in record.tags else "failed"
     has_none = record.status == "FINISHED" and tags.done("scores") not in record.tags and not tasks_done(record)

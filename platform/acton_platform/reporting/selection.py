@@ -10,36 +10,38 @@ from acton.errors import ActonError
 from acton.settings import require
 from acton_platform.reporting.results_folder import TRIALS_FILE
 from acton_platform.reporting.runs import RunResult, read_run, read_runs
-from acton_platform.tracking import store, tags
-from acton_platform.tracking.ledger import Ledger, Record
+from acton_platform.tracking import connection, tags
+from acton_platform.tracking.run_store import RunRecord, RunStore
 
 SHORTEST_PREFIX = 4
 
 
 def select_runs(names: Sequence[str], tracking_uri: str | None, experiment: str) -> list[RunResult]:
     """Without names, the trials of the latest sweep."""
-    uri = store.resolve_uri(tracking_uri)
-    with store.existing_store(uri):
-        if not (ledger := Ledger.existing(uri, experiment)):
+    uri = connection.resolve_uri(tracking_uri)
+    with connection.existing_store(uri):
+        if not (run_store := RunStore.existing(uri, experiment)):
             raise ActonError(f"there is no experiment {experiment!r}; choose one with --experiment.")
-        sweeps = sorted(ledger.search(f"tags.`{tags.SWEEP_NAME}` LIKE '%'"), key=_last_active)
+        sweeps = sorted(run_store.search(f"tags.`{tags.SWEEP_NAME}` LIKE '%'"), key=_last_active)
         require(names or sweeps, "the experiment has no sweep yet.")
-        everything = cache(ledger.search)
-        named = [record for name in names for record in _called(name, ledger, sweeps, everything)] or sweeps[-1:]
+        everything = cache(run_store.search)
+        named = [record for name in names for record in _called(name, run_store, sweeps, everything)] or sweeps[-1:]
         runs = _results_of({record.id: record for record in named}, {sweep.id: sweep for sweep in sweeps})
         require(runs, "no trial of that sweep has started.")
         return runs
 
 
-def _last_active(parent: Record) -> int:
+def _last_active(parent: RunRecord) -> int:
     """A sweep that is run again goes on in its old parent."""
     return int(max(parent.run.info.start_time or 0, parent.run.info.end_time or 0))
 
 
-def _called(name: str, ledger: Ledger, sweeps: list[Record], everything: Callable[[], list[Record]]) -> list[Record]:
+def _called(
+    name: str, run_store: RunStore, sweeps: list[RunRecord], everything: Callable[[], list[RunRecord]]
+) -> list[RunRecord]:
     of_name = [parent for parent in sweeps if parent.tags[tags.SWEEP_NAME] == name]
     latest = {(one.tags.get(tags.DATA), one.run.data.params.get("size")): one for one in of_name}
-    found = [*latest.values()] or ledger.with_ids([name])
+    found = [*latest.values()] or run_store.with_ids([name])
     if found := found or [record for record in everything() if record.run.info.run_name == name]:
         return found
     if len(name) >= SHORTEST_PREFIX:
@@ -50,7 +52,7 @@ def _called(name: str, ledger: Ledger, sweeps: list[Record], everything: Callabl
     return found
 
 
-def _results_of(named: dict[str, Record], sweeps: dict[str, Record]) -> list[RunResult]:
+def _results_of(named: dict[str, RunRecord], sweeps: dict[str, RunRecord]) -> list[RunResult]:
     of_sweeps = {one.id: _trials_of(one) for one in named.values() if one.id in sweeps}
     in_sweeps, runs = {run.id for trials in of_sweeps.values() for run in trials}, []
     for one in named.values():
@@ -62,10 +64,10 @@ def _results_of(named: dict[str, Record], sweeps: dict[str, Record]) -> list[Run
     return runs
 
 
-def _trials_of(parent: Record) -> list[RunResult]:
-    listed, children = _listed(parent), parent.ledger.find({tags.PARENT: parent.id})
+def _trials_of(parent: RunRecord) -> list[RunResult]:
+    listed, children = _listed(parent), parent.run_store.find({tags.PARENT: parent.id})
     ids = {run for run, _, _ in listed}
-    reused = parent.ledger.with_ids(ids - {child.id for child in children})
+    reused = parent.run_store.with_ids(ids - {child.id for child in children})
     records = {record.id: record for record in children + reused}
     members = [(variant, records[run]) for run, variant, _ in listed if run in records]
     members += [(one.tags[tags.VARIANT], one) for one in children if one.id not in ids and tags.VARIANT in one.tags]
@@ -73,7 +75,7 @@ def _trials_of(parent: Record) -> list[RunResult]:
     return runs + [RunResult(*one, parent.id, parent.tags, "was deleted") for one in listed if one[0] not in records]
 
 
-def _listed(parent: Record) -> list[tuple[str, str, str]]:
+def _listed(parent: RunRecord) -> list[tuple[str, str, str]]:
     """The run, variant and seed of each trial in the parent's list."""
     with TemporaryDirectory() as folder:
         if (path := parent.download(TRIALS_FILE, Path(folder))) is None:

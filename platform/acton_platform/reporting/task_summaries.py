@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from acton.errors import blaming
+from acton.errors import error_context
 from acton.settings import require
 from acton.spreadsheets import to_csv
 from acton_platform.reporting.layout import curve_table
 from acton_platform.reporting.tables import Table
-from acton_platform.tracking.ledger import Record
+from acton_platform.tracking.run_store import RunRecord
 from acton_platform.tracking.scores import CURVE_FILE
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class TaskResults:
     title: str
     scores: pd.DataFrame
     """variant, seed, k, metric, value"""
-    runs: Sequence[tuple[str, int, Record]]
+    runs: Sequence[tuple[str, int, RunRecord]]
     """The variant, seed and run of each trial that did the task."""
     headings: Mapping[str, str]
     """By variant, where the sweep's tables give one."""
@@ -66,7 +66,7 @@ def detection_summary(results: TaskResults, artifact: str) -> TaskSummary:
 
     parts, tables = [], []
     for variant, seed, record in results.runs:
-        with TemporaryDirectory() as folder, blaming(f"run {record.id}, {artifact}", ValueError):
+        with TemporaryDirectory() as folder, error_context(f"run {record.id}, {artifact}", ValueError):
             require(path := record.download(artifact, Path(folder)), "it is lost; delete the run and sweep again.")
             parts.append(pd.read_csv(str(path), usecols=CURVE_COLUMNS[2:]).assign(variant=variant, seed=seed))
     curves = pd.concat(parts)[CURVE_COLUMNS]

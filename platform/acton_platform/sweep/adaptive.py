@@ -9,12 +9,12 @@ from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.search_space import SearchConfig
 from acton_platform.sweep.trial import Trial
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Record
 from acton_platform.tracking.outcomes import outcome_of
+from acton_platform.tracking.run_store import RunRecord
 
 
 class AdaptiveSearch:
-    def __init__(self, planner: Planner, config: SearchConfig, parent: Record | None) -> None:
+    def __init__(self, planner: Planner, config: SearchConfig, parent: RunRecord | None) -> None:
         self.planner, self.config, self.parent = planner, config, parent
         self.samples: list[tuple[Settings, list[Trial]]] = []
         self._scores: dict[int, float] = {}
@@ -36,7 +36,7 @@ class AdaptiveSearch:
         history = []
         for number, (settings, trials) in enumerate(self.samples):
             if number not in self._scores:
-                outcomes = [outcome_of(self.parent.ledger, trial.key, trial.stopping_key) for trial in trials]
+                outcomes = [outcome_of(self.parent.run_store, trial.key, trial.stopping_key) for trial in trials]
                 if any(outcome.state == "unfinished" for outcome in outcomes):
                     continue
                 finished = [one.record.run.data.metrics for one in outcomes if one.record and one.state == "finished"]

@@ -13,20 +13,20 @@ from acton.motion.recording import Recording
 from acton.recipe import Recipe
 from acton.settings import flattened, require
 from acton_platform.sweep.config import TableConfig
-from acton_platform.sweep.materials import Materials
 from acton_platform.sweep.trial import Trial
+from acton_platform.sweep.trial_data import TrialData
 
 
 class DataChecks:
     def __init__(self) -> None:
         self._frames = cache(_tracked_frames)
 
-    def checked_body(self, recipe: Recipe, materials: Materials, tokens: bool, reads_sweep_data: bool) -> Body:
+    def checked_body(self, recipe: Recipe, trial_data: TrialData, tokens: bool, reads_sweep_data: bool) -> Body:
         """The body comes from the encoder's own takes, and has to suit those that it is used on."""
-        body = recipe.body_for([take.recording for take in materials.encoder_takes])
-        _check_training_dims(recipe, body, materials)
-        split = materials.split
-        used: list[Sequence[Take]] = [materials.held_out]
+        body = recipe.body_for([take.recording for take in trial_data.encoder_takes])
+        _check_training_dims(recipe, body, trial_data)
+        split = trial_data.split
+        used: list[Sequence[Take]] = [trial_data.held_out]
         if reads_sweep_data:
             used += [takes for fold in split.folds for takes in (fold.train, fold.test)]
         for take in (take for takes in used for take in takes):
@@ -62,14 +62,14 @@ def check_tables(tables: Mapping[str, TableConfig], trials: Sequence[Trial]) -> 
             require(known, f"tables.{name}.columns: none of its rows has the setting {table.columns}.")
 
 
-def _check_training_dims(recipe: Recipe, body: Body, materials: Materials) -> None:
+def _check_training_dims(recipe: Recipe, body: Body, trial_data: TrialData) -> None:
     if recipe.method_class.training_body is Method.training_body:
         return  # spares building a large network
     dims = recipe.new_method(body, torch.device("cpu")).training_body.dims
     require(
-        any(take.recording.dims >= dims for take in materials.encoder_takes),
-        f"method={recipe.method} trains on {dims}D motion, and {materials.encoder_corpus.name} is 2D; give this variant"
-        " dims=2 and encoder_data=A_3D_CORPUS, such as synthetic.",
+        any(take.recording.dims >= dims for take in trial_data.encoder_takes),
+        f"method={recipe.method} trains on {dims}D motion, and {trial_data.encoder_corpus.name} is 2D; give this"
+        " variant dims=2 and encoder_data=A_3D_CORPUS, such as synthetic.",
     )
 
 

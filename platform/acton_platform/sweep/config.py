@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
-from acton.errors import ActonError, blaming
+from acton.errors import ActonError, error_context
 from acton.evaluation.scoring import ScoreConfig
 from acton.recipe import Recipe, Size
-from acton.settings import Settings, from_words, from_yaml, merged, nested, require, typed
+from acton.settings import Settings, from_yaml, merged, nested, parse_overrides, require, typed
 from acton_platform.sweep.search_space import SearchConfig
 from acton_platform.sweep.tasks.table import TASKS
 
@@ -134,20 +134,25 @@ def look_for_methods_in(folders: list[str]) -> None:
     sys.path += [path for folder in folders if (path := str(Path(folder).resolve())) not in sys.path]
 
 
-def load_sweep(name: str, words: Sequence[str]) -> Sweep:
+def load_sweep(name: str, overrides: Sequence[str]) -> Sweep:
     path = _find(name, Path())
-    settings = merged(_read(path, ()), from_words(words))
+    settings = merged(_read(path, ()), parse_overrides(overrides))
     shared = {key: settings.pop(key) for key in list(settings) if key in SHAREABLE}
-    with blaming(f"sweep {name}"):
+    with error_context(f"sweep {name}"):
         return Sweep(path.stem, path, typed(SweepConfig, settings), shared, name)
 
 
 def _find(name: str, beside: Path) -> Path:
-    for path in (beside / name, beside / f"{name}.yaml", Path("sweeps", f"{name}.yaml"), SHIPPED / f"{name}.yaml"):
-        if path.is_file():
+    shipped = shipped_sweeps()
+    for path in (beside / name, beside / f"{name}.yaml", Path("sweeps", f"{name}.yaml"), shipped.get(name)):
+        if path and path.is_file():
             return path.resolve()
-    shipped = ", ".join(sorted(path.stem for path in SHIPPED.glob("*.yaml")))
-    raise ActonError(f"{name}: no such file, and the shipped sweeps are {shipped}.")
+    raise ActonError(f"{name}: no such file, and the shipped sweeps are {', '.join(sorted(shipped))}.")
+
+
+def shipped_sweeps() -> dict[str, Path]:
+    """By name, whichever subject's folder they are in."""
+    return {path.stem: path for path in SHIPPED.rglob("*.yaml")}
 
 
 def _read(path: Path, including: tuple[Path, ...]) -> Settings:
@@ -155,6 +160,6 @@ def _read(path: Path, including: tuple[Path, ...]) -> Settings:
     require(path not in including, f"{path}: it includes itself.")
     settings = nested(from_yaml(path))
     included = settings.pop("include", [])
-    with blaming(path):
+    with error_context(path):
         paths = [_find(str(name), path.parent) for name in (included if isinstance(included, list) else [included])]
     return merged(*(_read(other, (*including, path)) for other in paths), settings)

@@ -10,7 +10,8 @@ from pathlib import Path
 from mlflow.exceptions import MlflowException
 from requests import RequestException
 
-from acton.errors import ActonError, blaming, first_line
+from acton.errors import ActonError, error_context, first_line
+from acton_platform.progress import ProgressDisplay
 from acton_platform.reporting.results_folder import check_results
 from acton_platform.sweep.adaptive import AdaptiveSearch
 from acton_platform.sweep.config import Sweep
@@ -22,11 +23,10 @@ from acton_platform.sweep.schedule import Schedule
 from acton_platform.sweep.sources import code_version
 from acton_platform.sweep.stages import digest
 from acton_platform.sweep.trial import Trial
-from acton_platform.terminal.progress import ProgressDisplay
 from acton_platform.tracking import tags
+from acton_platform.tracking.connection import require_server, without_password
 from acton_platform.tracking.corpora import keep_on_this_node, open_data, store_corpus
-from acton_platform.tracking.ledger import Ledger, Record
-from acton_platform.tracking.store import require_server, without_password
+from acton_platform.tracking.run_store import RunRecord, RunStore
 
 INTERRUPTED = 130
 
@@ -61,16 +61,16 @@ def run_in(session: RaySession, sweep: Sweep, dry_run: bool = False) -> int:
         return 0
 
     if out:
-        with blaming(out):
+        with error_context(out):
             out.mkdir(parents=True, exist_ok=True)
-    ledger = Ledger.open(config.tracking_uri, config.experiment)
+    run_store = RunStore.open(config.tracking_uri, config.experiment)
     if session.in_job:
-        ledger.check_reachable_from_nodes()
-    parent, schedule = _parent_run(ledger, planner, trials), None
+        run_store.check_reachable_from_nodes()
+    parent, schedule = _parent_run(run_store, planner, trials), None
     try:
         adaptive = config.search and config.search.sampler == "optuna"
         search = AdaptiveSearch(planner, config.search, parent) if config.search and adaptive else None
-        schedule = Schedule(ledger, trials, search)
+        schedule = Schedule(run_store, trials, search)
         later = schedule.undrawn * len(config.seeds)
         total, to_run = len(schedule.trials) + later, len(schedule.waiting) + later
         print(f"{sweep.name}: {total} trials at size {planner.size}, {to_run} to run", file=sys.stderr)
@@ -99,7 +99,7 @@ def _results_folder(sweep: Sweep, in_job: bool) -> Path | None:
     return out if sweep.config.out else None
 
 
-def _run_trials(schedule: Schedule, session: RaySession, planner: Planner, parent: Record, gpus: float) -> None:
+def _run_trials(schedule: Schedule, session: RaySession, planner: Planner, parent: RunRecord, gpus: float) -> None:
     from acton_platform.sweep.tuning import run_on_tune
     from acton_platform.sweep.worker import Assignment
 
@@ -107,7 +107,7 @@ def _run_trials(schedule: Schedule, session: RaySession, planner: Planner, paren
     for fingerprint, corpus in planner.corpora.items():
         keep_on_this_node(corpus, fingerprint)
         if session.in_job:
-            store_corpus(corpus, fingerprint, parent.ledger.uri)
+            store_corpus(corpus, fingerprint, parent.run_store.uri)
     version = code_version()
 
     def assign(trial: Trial) -> Assignment:
@@ -117,7 +117,7 @@ def _run_trials(schedule: Schedule, session: RaySession, planner: Planner, paren
         own_tags |= {tags.SPLIT: digest(split.names()), tags.SPLIT_NAME: split.description}
         return Assignment(
             trial,
-            parent.ledger,
+            parent.run_store,
             _about_data(planner, data) | own_tags,
             planner.sweep.method_folders,
             config.checkpoint_seconds,
@@ -138,25 +138,25 @@ def _about_data(planner: Planner, fingerprint: str) -> dict[str, str]:
     return about | {tags.DATA: fingerprint}
 
 
-def _parent_run(ledger: Ledger, planner: Planner, trials: Sequence[Trial]) -> Record:
+def _parent_run(run_store: RunStore, planner: Planner, trials: Sequence[Trial]) -> RunRecord:
     """The same trials under the same name go on in the same parent."""
     sweep, key = planner.sweep, planner.sweep_key(trials)
-    if earlier := ledger.find({tags.SWEEP: key}):
+    if earlier := run_store.find({tags.SWEEP: key}):
         parent = earlier[0]
         parent.reopen()
     else:
         settings = {"seeds": sweep.config.seeds, "split": sweep.config.split, "size": planner.size}
         name = f"{sweep.name} on {planner.corpus.name} ({planner.size})"
         own_tags = {tags.SWEEP: key, tags.SWEEP_NAME: sweep.name, tags.CODE_VERSION: code_version()}
-        parent = ledger.create(name, _about_data(planner, planner.data) | own_tags, settings)
+        parent = run_store.create(name, _about_data(planner, planner.data) | own_tags, settings)
     if submission := os.environ.get(SUBMISSION_VARIABLE):
         parent.log({tags.SUBMISSION: submission})
     return parent
 
 
-def _end_open_runs(schedule: Schedule | None, parent: Record, status: str) -> None:
+def _end_open_runs(schedule: Schedule | None, parent: RunRecord, status: str) -> None:
     for trial in schedule.claimed if schedule else ():
-        for record in parent.ledger.find({tags.TRIAL: trial.key}):
+        for record in parent.run_store.find({tags.TRIAL: trial.key}):
             if record.status == "RUNNING":
                 record.end(status)
     parent.end(status)

@@ -7,24 +7,26 @@ from acton_platform.sweep.adaptive import AdaptiveSearch
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.trial import Trial
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Ledger
 from acton_platform.tracking.outcomes import outcome_of
+from acton_platform.tracking.run_store import RunStore
 
 
 def describe_plan(planner: Planner, trials: Sequence[Trial], gpus: float) -> str:
     config, later = planner.sweep.config, ""
-    ledger = Ledger.existing(config.tracking_uri, config.experiment)
+    run_store = RunStore.existing(config.tracking_uri, config.experiment)
     if config.search and config.search.sampler == "optuna":
-        parents = ledger.find({tags.SWEEP: planner.sweep_key(trials)}) if ledger else []
+        parents = run_store.find({tags.SWEEP: planner.sweep_key(trials)}) if run_store else []
         search = AdaptiveSearch(planner, config.search, parents[0] if parents else None)
         trials, later = [*trials, *search.trials], f" Optuna will draw {search.remaining} more samples."
     rows, trained, to_run = [], set(), 0
     for trial in trials:
-        outcome = outcome_of(ledger, trial.key, trial.stopping_key) if ledger else None
+        outcome = outcome_of(run_store, trial.key, trial.stopping_key) if run_store else None
         if outcome and outcome.settled:
             rows.append([trial.name, outcome.note or "done", "", ""])
             continue
-        has_encoder = trial.train.key in trained or (ledger and ledger.find({tags.done("train"): trial.train.key}))
+        has_encoder = trial.train.key in trained or (
+            run_store and run_store.find({tags.done("train"): trial.train.key})
+        )
         steps = [] if has_encoder or not trial.learns else [f"train {trial.recipe.train.steps} steps"]
         steps += [*(["score"] if trial.scores else []), *(task.name for task in trial.tasks)]
         work = ", ".join(steps) or "store its encoder"

@@ -5,18 +5,19 @@ from dataclasses import asdict, replace
 from functools import cache
 
 from acton.corpora.corpus import Corpus
-from acton.errors import blaming
-from acton.evaluation.protocols import TASK_PROTOCOLS, VALIDATION_FOLDS, Split
+from acton.corpora.holdout import VALIDATION_FOLDS
+from acton.errors import error_context
+from acton.evaluation.protocols import TASK_PROTOCOLS, Split
 from acton.recipe import Recipe
 from acton.settings import Settings, require
 from acton_platform.sweep.checks import DataChecks, check_needs, check_tables
 from acton_platform.sweep.config import Sweep, look_for_methods_in
-from acton_platform.sweep.materials import DataChoice, Materials, pooled
 from acton_platform.sweep.search_space import described
 from acton_platform.sweep.stages import Stage, digest, lexicon_stage, score_stage, train_stage
 from acton_platform.sweep.tasks.base import Task
 from acton_platform.sweep.tasks.report import Report
 from acton_platform.sweep.trial import Trial
+from acton_platform.sweep.trial_data import DataChoice, TrialData, pooled
 from acton_platform.sweep.variants import Variant, Variants
 from acton_platform.tracking.corpora import open_data
 
@@ -30,14 +31,14 @@ class Planner:
         """By fingerprint: the sweep's, and those that encoders train on or tasks read."""
         self.fingerprints = {sweep.config.data: self.data}
         """Of those corpora, by the names that the sweep gives them."""
-        self.materials = cache(self._materials)
+        self.trial_data = cache(self._trial_data)
         self._variants, self._checks = Variants(sweep, size), DataChecks()
         self._planned: dict[tuple[str, int, str], Trial] = {}
         self._pools: dict[tuple[str, ...], str] = {}
 
     @property
     def title(self) -> str:
-        return f"{self.sweep.name} on {in_words(self.corpus)}, size {self.size}"
+        return f"{self.sweep.name} on {display_name(self.corpus)}, size {self.size}"
 
     def trials(self) -> list[Trial]:
         """Those that `only` names, whatever they need, and a random search's samples."""
@@ -52,12 +53,12 @@ class Planner:
         if search:
             for corner in search.corners():
                 trial = self._trial(search.variant, search.variant, corner, config.seeds[0], "", ())
-                with blaming(self._variants.where(search.variant)):
+                with error_context(self._variants.where(search.variant)):
                     require(trial.scores or not search.asha, "search.asha scores tokens, and tokens is false.")
             for number in range(search.samples if search.sampler == "random" else 0):
                 self.sample_trials(number, search.draw(number))
         trials = list(self._planned.values())
-        with blaming(f"sweep {self.sweep.name}"):
+        with error_context(f"sweep {self.sweep.name}"):
             check_tables(config.tables, trials)
         return trials
 
@@ -82,10 +83,10 @@ class Planner:
 
     def scored_on(self, trial: Trial) -> tuple[str, Split]:
         """A corpus's fingerprint, and its split."""
-        materials = self.materials(trial.data)
+        trial_data = self.trial_data(trial.data)
         if trial.reads_sweep_data:
-            return self.data, materials.split
-        return trial.data.encoder_corpus, materials.encoder_split or Split(materials.encoder_takes, (), "not scored")
+            return self.data, trial_data.split
+        return trial.data.encoder_corpus, trial_data.encoder_split or Split(trial_data.encoder_takes, (), "not scored")
 
     def _tasks_with_own_split(self, variant: Variant) -> list[str]:
         return [task.name for task in variant.tasks if (self.corpus.protocol, task.name) in TASK_PROTOCOLS]
@@ -99,23 +100,23 @@ class Planner:
 
     def _trial(self, name: str, base: str, changes: Settings, seed: int, task: str, waiting: tuple[str, ...]) -> Trial:
         variant, where = self._variants.resolve(name, base, changes), self._variants.where(name)
-        with blaming(where):
+        with error_context(where):
             for other in variant.needs.values():
                 require(other not in (*waiting, base), f"needs: {other} waits for itself.")
         needs = {role: self._plan(one, one, {}, seed, task, (*waiting, base)) for role, one in variant.needs.items()}
         recipe, tokens, tasks = replace(variant.recipe, seed=seed), variant.config.tokens, self._tasks(variant, task)
         reads_data = tokens or not all(one.on_encoder_data for one in tasks)
-        with blaming(where):
-            materials = self.materials(self._data_choice(variant, seed, task))
-            body = self._checks.checked_body(recipe, materials, tokens, reads_data)
+        with error_context(where):
+            trial_data = self.trial_data(self._data_choice(variant, seed, task))
+            body = self._checks.checked_body(recipe, trial_data, tokens, reads_data)
             check_needs(recipe, body, needs)
             for one in tasks:
-                one.check(recipe, materials)
-        train = train_stage(recipe, materials.encoder_takes, {role: trial.train for role, trial in needs.items()})
-        lexicons = lexicon_stage(recipe, materials.split, train) if tokens else None
-        scores = score_stage(variant.config.score, materials.scored_key, lexicons) if lexicons else None
+                one.check(recipe, trial_data)
+        train = train_stage(recipe, trial_data.encoder_takes, {role: trial.train for role, trial in needs.items()})
+        lexicons = lexicon_stage(recipe, trial_data.split, train) if tokens else None
+        scores = score_stage(variant.config.score, trial_data.scored_key, lexicons) if lexicons else None
         earlier = {stage.kind: stage for stage in (train, lexicons, scores) if stage}
-        data, corpus = materials.choice, materials.encoder_corpus
+        data, corpus = trial_data.choice, trial_data.encoder_corpus
         return Trial(
             variant=name,
             base=base,
@@ -129,7 +130,7 @@ class Planner:
             train=train,
             lexicons=lexicons,
             scores=scores,
-            tasks={one: _task_stage(one, recipe, materials, earlier) for one in tasks},
+            tasks={one: _task_stage(one, recipe, trial_data, earlier) for one in tasks},
             reads_sweep_data=reads_data or not data.has_own_corpus,
         )
 
@@ -151,7 +152,7 @@ class Planner:
     def _opened(self, setting: str, name: str) -> str:
         """A corpus's fingerprint."""
         if name not in self.fingerprints:
-            with blaming(setting):
+            with error_context(setting):
                 corpus = open_data(self.sweep.config.stored_data.get(name, name), self.sweep.config.tracking_uri)
             self.fingerprints[name] = corpus.fingerprint
             self.corpora.setdefault(corpus.fingerprint, corpus)
@@ -167,17 +168,17 @@ class Planner:
             self.corpora[self._pools[fingerprints]] = pool
         return self._pools[fingerprints]
 
-    def _materials(self, choice: DataChoice) -> Materials:
-        return choice.materials(self.corpora.__getitem__)
+    def _trial_data(self, choice: DataChoice) -> TrialData:
+        return choice.trial_data(self.corpora.__getitem__)
 
 
-def in_words(corpus: Corpus) -> str:
+def display_name(corpus: Corpus) -> str:
     return "the synthetic corpus" if corpus.synthetic else corpus.name
 
 
-def _task_stage(task: Task, recipe: Recipe, materials: Materials, earlier: Mapping[str, Stage]) -> Stage:
-    data = materials.held_out_key if task.on_encoder_data else materials.scored_key
+def _task_stage(task: Task, recipe: Recipe, trial_data: TrialData, earlier: Mapping[str, Stage]) -> Stage:
+    data = trial_data.held_out_key if task.on_encoder_data else trial_data.scored_key
     if task.corpus_names:
-        data = digest(data, [dict(materials.choice.task_corpora)[name] for name in task.corpus_names])
+        data = digest(data, [dict(trial_data.choice.task_corpora)[name] for name in task.corpus_names])
     upstream = [earlier[task.follows]] if task.follows else []
     return Stage.of(task.name, task.keyed(recipe), data, task.modules, *upstream)

@@ -22,14 +22,14 @@ from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.tables import SweepTables
 from acton_platform.sweep.tasks.table import TASKS
 from acton_platform.sweep.trial import Trial
-from acton_platform.tracking.ledger import Record
+from acton_platform.tracking.connection import SQLITE, is_server
 from acton_platform.tracking.outcomes import Outcome
-from acton_platform.tracking.store import SQLITE, is_server
+from acton_platform.tracking.run_store import RunRecord
 
 LONGEST_TAG = 8000
 
 
-def publish(planner: Planner, outcomes: Mapping[Trial, Outcome], parent: Record, out: Path | None) -> bool:
+def publish(planner: Planner, outcomes: Mapping[Trial, Outcome], parent: RunRecord, out: Path | None) -> bool:
     """Whether every trial has finished, or was stopped early on purpose."""
     records = {trial: outcome.record for trial, outcome in outcomes.items() if outcome.record}
     finished = {trial: record for trial, record in records.items() if outcomes[trial].state == "finished"}
@@ -54,14 +54,14 @@ def publish(planner: Planner, outcomes: Mapping[Trial, Outcome], parent: Record,
     description = as_markdown([page], after_cell="&emsp;")  # MLflow's Overview draws cells without any padding
     parent.log({"mlflow.note.content": description} if len(description) < LONGEST_TAG else {})
     print(f"\n{files['tables.md']}\n" + (f"Tables and plots: {out}\n" if out else ""), end="")
-    print(f"Runs{_how_to_open(parent.ledger.uri)}: {parent.ledger.link()}")
+    print(f"Runs{_how_to_open(parent.run_store.uri)}: {parent.run_store.link()}")
     if planner.corpus.synthetic and not any(task.name in TASKS for trial in outcomes for task in trial.tasks):
         sweep = shlex.quote(planner.sweep.asked_as)
         print(f"This motion is synthetic. On real dance: acton fetch aistpp && acton sweep {sweep} data=aistpp")
     return all(outcome.settled for outcome in outcomes.values())
 
 
-def _comparison(finished: Mapping[Trial, Record], parent: Record) -> Comparison:
+def _comparison(finished: Mapping[Trial, RunRecord], parent: RunRecord) -> Comparison:
     runs, rows = read_runs([(trial.variant, record) for trial, record in finished.items()], parent), defaultdict(list)
     for trial, run in zip(finished, runs, strict=True):
         # A task's own split gives its own metrics; the variant's others come from the usual split.
@@ -72,7 +72,7 @@ def _comparison(finished: Mapping[Trial, Record], parent: Record) -> Comparison:
     return Comparison(Section(dict(rows)))
 
 
-def _task_summaries(planner: Planner, finished: Mapping[Trial, Record], of: Comparison) -> Iterator[TaskSummary]:
+def _task_summaries(planner: Planner, finished: Mapping[Trial, RunRecord], of: Comparison) -> Iterator[TaskSummary]:
     tables = planner.sweep.config.tables.values()
     headings = {variant: heading for table in tables for variant, heading in table.rows.items()}
     for kind in TASKS.values():
@@ -81,7 +81,7 @@ def _task_summaries(planner: Planner, finished: Mapping[Trial, Record], of: Comp
             yield kind.summary(TaskResults(planner.title, of.results, runs, headings))
 
 
-def _store(files: Mapping[str, str | Figure], parent: Record, out: Path | None) -> None:
+def _store(files: Mapping[str, str | Figure], parent: RunRecord, out: Path | None) -> None:
     with TemporaryDirectory() as folder:
         for name, file in files.items():
             if isinstance(file, str):

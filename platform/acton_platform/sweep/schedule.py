@@ -10,8 +10,8 @@ from acton_platform.sweep.adaptive import AdaptiveSearch
 from acton_platform.sweep.stages import Stage, digest
 from acton_platform.sweep.trial import Trial
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Ledger
 from acton_platform.tracking.outcomes import Outcome, outcome_of
+from acton_platform.tracking.run_store import RunStore
 
 
 class Schedule:
@@ -21,14 +21,14 @@ class Schedule:
     from then on nobody asks for its lock. The kernel frees the locks of a driver that was killed.
     """
 
-    def __init__(self, ledger: Ledger, trials: Iterable[Trial], search: AdaptiveSearch | None) -> None:
-        self.ledger, self.search = ledger, search
+    def __init__(self, run_store: RunStore, trials: Iterable[Trial], search: AdaptiveSearch | None) -> None:
+        self.run_store, self.search = run_store, search
         self.trials: list[Trial] = []
         self.waiting: list[Trial] = []
         self.claimed: dict[Trial, list[FileLock]] = {}
         self._finished: dict[str, Outcome] = {}
         self._stored: dict[str, bool] = {}
-        self._lock_folder = cache_folder("locks", digest(ledger.uri, ledger.experiment_id))
+        self._lock_folder = cache_folder("locks", digest(run_store.uri, run_store.experiment_id))
         self._add([*trials, *(search.trials if search else [])])
 
     @property
@@ -37,7 +37,7 @@ class Schedule:
         return self.search.remaining if self.search else 0
 
     def outcome(self, trial: Trial) -> Outcome:
-        outcome = self._finished.get(trial.key) or outcome_of(self.ledger, trial.key, trial.stopping_key)
+        outcome = self._finished.get(trial.key) or outcome_of(self.run_store, trial.key, trial.stopping_key)
         if outcome.state == "finished":
             self._finished[trial.key] = outcome
         return outcome
@@ -79,7 +79,7 @@ class Schedule:
 
     def _is_stored(self, stage: Stage) -> bool:
         if stage.key not in self._stored:
-            self._stored[stage.key] = bool(self.ledger.find({tags.done(stage.kind): stage.key}))
+            self._stored[stage.key] = bool(self.run_store.find({tags.done(stage.kind): stage.key}))
         return self._stored[stage.key]
 
     def _claim(self, trial: Trial) -> bool:

@@ -11,7 +11,7 @@ from acton_platform.reporting.metrics import TOKEN_METRICS, columns_for
 from acton_platform.reporting.tables import Page, Table
 from acton_platform.reporting.task_summaries import TaskSummary
 from acton_platform.sweep.config import TableConfig
-from acton_platform.sweep.plan import Planner, in_words
+from acton_platform.sweep.plan import Planner, display_name
 from acton_platform.sweep.search_space import SearchConfig, described
 from acton_platform.sweep.trial import Trial
 from acton_platform.tracking.outcomes import Outcome
@@ -105,12 +105,12 @@ class SweepTables:
     def _other_corpora(self) -> Iterator[str]:
         variants: dict[str, dict[str, None]] = defaultdict(dict)
         for trial in (trial for trial in self.outcomes if trial.data.has_own_corpus):
-            materials = self.planner.materials(trial.data)
-            fact = f"Trained on {in_words(materials.encoder_corpus)}"
-            if materials.left_out:
-                fact += f", without the {materials.left_out} of its recordings that are scored here"
-            if materials.encoder_split and (tasks := [task.name for task in trial.tasks if task.on_encoder_data]):
-                fact += f", with {' and '.join(tasks)} {materials.encoder_split.description} of that corpus"
+            trial_data = self.planner.trial_data(trial.data)
+            fact = f"Trained on {display_name(trial_data.encoder_corpus)}"
+            if trial_data.left_out:
+                fact += f", without the {trial_data.left_out} of its recordings that are scored here"
+            if trial_data.encoder_split and (tasks := [task.name for task in trial.tasks if task.on_encoder_data]):
+                fact += f", with {' and '.join(tasks)} {trial_data.encoder_split.description} of that corpus"
             variants[fact][trial.base] = None
         return (f"{fact}: {', '.join(names)}." for fact, names in variants.items())
 

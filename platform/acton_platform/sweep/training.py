@@ -9,7 +9,7 @@ from acton.training.checkpoint import load_checkpoint, save_checkpoint
 from acton.training.loop import Trainer
 from acton_platform.sweep.stages import Stage
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Record
+from acton_platform.tracking.run_store import RunRecord
 
 REPORT_SECONDS = 2.0
 
@@ -27,7 +27,7 @@ class RecordedTraining:
     """Checkpoints alternate between two files, so that one cut off in its upload leaves the other."""
 
     def __init__(
-        self, trainer: Trainer, stage: Stage, record: Record, scratch: Path, checkpoint_seconds: float
+        self, trainer: Trainer, stage: Stage, record: RunRecord, scratch: Path, checkpoint_seconds: float
     ) -> None:
         self.trainer, self.stage, self.record, self.checkpoint_seconds = trainer, stage, record, checkpoint_seconds
         self._metric, self._folder = loss_metric(stage), checkpoint_folder(stage)
@@ -40,7 +40,7 @@ class RecordedTraining:
         """From this run, or from any that began the same training for a trial that differs in other stages."""
         task = "" if self.stage.kind == "train" else self.stage.kind
         begun = {tags.of_task(tags.TRAINING, task): self.stage.key}
-        others = [other for other in self.record.ledger.find(begun) if other.id != self.record.id]
+        others = [other for other in self.record.run_store.find(begun) if other.id != self.record.id]
         self._logged_step = max(self.record.history(self._metric), default=0)
         for holder in (self.record, *others):
             folder, step = holder.download(self._folder, self.scratch / "found" / holder.id), self.trainer.step

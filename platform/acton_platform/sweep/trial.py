@@ -9,11 +9,11 @@ from acton.methods.base import LearnedMethod
 from acton.motion.body import Body
 from acton.recipe import Recipe
 from acton.settings import Settings
-from acton_platform.sweep.materials import DataChoice
 from acton_platform.sweep.stages import Stage, digest
 from acton_platform.sweep.tasks.base import Task
 from acton_platform.sweep.tasks.report import Report
 from acton_platform.sweep.tasks.table import TASKS
+from acton_platform.sweep.trial_data import DataChoice
 
 
 @dataclass(frozen=True, eq=False)

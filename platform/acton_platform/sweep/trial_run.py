@@ -25,14 +25,14 @@ from acton.spreadsheets import to_csv
 from acton.tokenizer import Tokenizer
 from acton.training.checkpoint import load_weights, save_weights
 from acton.training.loop import Trainer
-from acton_platform.sweep.materials import Materials
 from acton_platform.sweep.search_space import SearchConfig
 from acton_platform.sweep.stage_cache import fetch_stage, store_stage
 from acton_platform.sweep.stages import Stage
 from acton_platform.sweep.tasks.base import Job
 from acton_platform.sweep.training import RecordedTraining, checkpoint_folder, loss_metric
 from acton_platform.sweep.trial import Trial
-from acton_platform.tracking.ledger import Record
+from acton_platform.sweep.trial_data import TrialData
+from acton_platform.tracking.run_store import RunRecord
 from acton_platform.tracking.scores import FILE, Scores, load_scores, log_scores
 
 WEIGHTS = "checkpoint/weights.safetensors"
@@ -43,8 +43,8 @@ Tokenizers = tuple[Tokenizer, dict[Fold, Tokenizer]]
 @dataclass
 class TrialRun:
     trial: Trial
-    record: Record
-    materials: Materials
+    record: RunRecord
+    trial_data: TrialData
     device: torch.device
     scratch: Path
     checkpoint_seconds: float
@@ -54,7 +54,7 @@ class TrialRun:
 
     @property
     def split(self) -> Split:
-        return self.materials.split
+        return self.trial_data.split
 
     def run(self) -> None:
         trial, method, tokenizer, scores = self.trial, self._method(), None, {}
@@ -65,7 +65,7 @@ class TrialRun:
             self._store_without_lexicons(method)
         for task, stage in trial.tasks.items():
             train = partial(self._train_for, stage)
-            job = Job(trial.recipe, self.materials, method, self.device, train, tokenizer, scores)
+            job = Job(trial.recipe, self.trial_data, method, self.device, train, tokenizer, scores)
             self._scored(stage, stage.kind, partial(task.run, job))
             if task.trains:
                 self.record.remove(checkpoint_folder(stage))
@@ -79,7 +79,7 @@ class TrialRun:
                 self.record.log({"acton.trained_in": holder.id})
                 store_stage(self.record, stage, folder)
             return method
-        method, trainer = begin_fit(self.trial.recipe, self.materials.encoder_takes, self.device, self._needs())
+        method, trainer = begin_fit(self.trial.recipe, self.trial_data.encoder_takes, self.device, self._needs())
         if trainer:
             self._train(method, self._resumed(stage, trainer))
         save_weights(method, folder / WEIGHTS)
@@ -88,7 +88,7 @@ class TrialRun:
             self.record.remove(checkpoint_folder(stage))
         return method
 
-    def _copy_loss(self, stage: Stage, holder: Record) -> None:
+    def _copy_loss(self, stage: Stage, holder: RunRecord) -> None:
         metric = loss_metric(stage)
         if metric in holder.run.data.metrics:
             self.record.log(metrics=[(metric, step, loss) for step, loss in holder.history(metric).items()])
@@ -134,13 +134,13 @@ class TrialRun:
             methods[role] = found[0]
         return methods
 
-    def _fetch_method(self, trial: Trial, folder: Path) -> tuple[Method, Record] | None:
+    def _fetch_method(self, trial: Trial, folder: Path) -> tuple[Method, RunRecord] | None:
         def read(folder: Path) -> Method:
             method = trial.recipe.new_method(trial.body, self.device)
             load_weights(method, folder / WEIGHTS)
             return method
 
-        return fetch_stage(self.record.ledger, trial.train, [WEIGHTS], folder, read)
+        return fetch_stage(self.record.run_store, trial.train, [WEIGHTS], folder, read)
 
     def _store_without_lexicons(self, method: Method) -> None:
         """In a saved tokenizer's form, for the commands that need only an encoder."""
@@ -166,7 +166,7 @@ class TrialRun:
             return whole, {fold: replace(whole, lexicons=read_lexicons(folder / file)) for fold, file in files.items()}
 
         artifacts = list({TOKENIZER, *(file.partition("/")[0] for file in files.values())})
-        if found := fetch_stage(self.record.ledger, stage, artifacts, folder, read):
+        if found := fetch_stage(self.record.run_store, stage, artifacts, folder, read):
             fetched, holder = found
             if holder.id != self.record.id:
                 store_stage(self.record, stage, folder)
@@ -186,7 +186,9 @@ class TrialRun:
         """A stage whose result is scores and files. Those of the tokens lie at the top of the run."""
         folder = self.scratch / stage.kind
         artifacts = [subfolder] if subfolder else [FILE, "tokens", "split.json"]
-        found = fetch_stage(self.record.ledger, stage, artifacts, folder, lambda at: load_scores(at / subfolder / FILE))
+        found = fetch_stage(
+            self.record.run_store, stage, artifacts, folder, lambda at: load_scores(at / subfolder / FILE)
+        )
         if found and found[1].id == self.record.id:
             return found[0]
         if found:

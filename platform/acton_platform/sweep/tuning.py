@@ -11,11 +11,11 @@ from typing import Any
 
 from ray import tune
 
+from acton_platform.progress import ProgressDisplay
 from acton_platform.sweep.schedule import Schedule
 from acton_platform.sweep.search_space import SearchConfig
 from acton_platform.sweep.trial import Trial
 from acton_platform.sweep.worker import Assignment, work
-from acton_platform.terminal.progress import ProgressDisplay
 from acton_platform.tracking import tags
 
 RETRIES = 3

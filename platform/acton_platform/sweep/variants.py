@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from itertools import product
 
-from acton.errors import ActonError, blaming
+from acton.errors import ActonError, error_context
 from acton.methods.registry import find_method
 from acton.recipe import Recipe
 from acton.settings import Settings, flattened, merged, nested, require, typed
@@ -36,7 +36,7 @@ class Variants:
         return f"sweep {self.sweep.name}, variant {name}"
 
     def grid(self, base: str) -> list[Settings]:
-        with blaming(self.where(base)):
+        with error_context(self.where(base)):
             axes = flattened(_section(nested(self.sweep.config.variants[base]), "grid"))
             for key, values in axes.items():
                 require(isinstance(values, list) and values, f"grid.{key}: expected a list of values.")
@@ -45,16 +45,16 @@ class Variants:
     def resolve(self, name: str, base: str, changes: Settings) -> Variant:
         """Once for all of a variant's seeds, since checking types is most of the time that planning takes."""
         if (key := repr((base, changes))) not in self._resolved:
-            with blaming(self.where(name)):
+            with error_context(self.where(name)):
                 self._resolved[key] = self._typed(self._own(base, changes, ()))
         return self._resolved[key]
 
     def check_shared_model_settings(self) -> None:
         known: set[str] = set()
         for name in self.sweep.config.variants:
-            with blaming(self.where(name)):
+            with error_context(self.where(name)):
                 known |= self._model_keys(self._own(name, {}, ()))
-        with blaming(f"sweep {self.sweep.name}"):
+        with error_context(f"sweep {self.sweep.name}"):
             for key in flattened(_section(self.sweep.shared, "model")):
                 require(key.partition(".")[0] in known, f"model.{key}: no method of this sweep has that setting.")
 

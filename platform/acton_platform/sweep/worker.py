@@ -23,7 +23,7 @@ from acton_platform.sweep.trial import Trial
 from acton_platform.sweep.trial_run import TrialRun
 from acton_platform.tracking import tags
 from acton_platform.tracking.corpora import corpus_on_this_node
-from acton_platform.tracking.ledger import Ledger, Record
+from acton_platform.tracking.run_store import RunRecord, RunStore
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Assignment:
     """All that a worker is told."""
 
     trial: Trial
-    ledger: Ledger
+    run_store: RunStore
     tags: dict[str, str]
     method_folders: list[str]
     checkpoint_seconds: float
@@ -65,23 +65,23 @@ def work(config: dict[str, Any]) -> None:
             record.end("FINISHED")
 
 
-def _own_run(assignment: Assignment) -> Record:
-    trial, ledger = assignment.trial, assignment.ledger
-    if not (earlier := ledger.find({tags.TRIAL: trial.key})):
-        return ledger.create(trial.name, assignment.tags, trial.settings)
+def _own_run(assignment: Assignment) -> RunRecord:
+    trial, run_store = assignment.trial, assignment.run_store
+    if not (earlier := run_store.find({tags.TRIAL: trial.key})):
+        return run_store.create(trial.name, assignment.tags, trial.settings)
     record = earlier[0]
     record.reopen()
     if not record.run.data.params:
         record.log_settings(trial.settings)
     if tags.STOPPED_BY in record.tags:
-        ledger.client.delete_tag(record.id, tags.STOPPED_BY)
+        run_store.client.delete_tag(record.id, tags.STOPPED_BY)
     if tags.ERROR in record.tags:
-        ledger.client.delete_tag(record.id, tags.ERROR)
+        run_store.client.delete_tag(record.id, tags.ERROR)
         record.remove("error.txt")
     return record
 
 
-def _run(assignment: Assignment, record: Record, scratch: Path) -> None:
+def _run(assignment: Assignment, record: RunRecord, scratch: Path) -> None:
     trial = assignment.trial
     # Ray hides no GPU from a trial that asked for none, so being able to see one is no licence to use it.
     device = torch.device("cuda" if ray.get_gpu_ids() else "cpu")
@@ -92,7 +92,7 @@ def _run(assignment: Assignment, record: Record, scratch: Path) -> None:
     if any(code_fingerprint(*stage.modules) != stage.code for stage in trial.stages):
         raise ActonError("the worker's code is not the code that the sweep was planned with; run the sweep again.")
     torch.set_num_threads(assignment.cpus)
-    materials = trial.data.materials(lambda fingerprint: corpus_on_this_node(fingerprint, assignment.ledger.uri))
+    trial_data = trial.data.trial_data(lambda fingerprint: corpus_on_this_node(fingerprint, assignment.run_store.uri))
     TrialRun(
-        trial, record, materials, device, scratch, assignment.checkpoint_seconds, assignment.search, tune.report
+        trial, record, trial_data, device, scratch, assignment.checkpoint_seconds, assignment.search, tune.report
     ).run()

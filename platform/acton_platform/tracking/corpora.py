@@ -10,9 +10,9 @@ from acton.corpora.corpus import Corpus
 from acton.corpora.loading import load_corpus
 from acton.corpora.packed import pack, unpack
 from acton.errors import ActonError
-from acton.files import replacing
+from acton.files import atomic_write
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Ledger
+from acton_platform.tracking.run_store import RunStore
 
 EXPERIMENT = "acton corpora"
 STORED = "mlflow:"
@@ -41,12 +41,12 @@ def keep_on_this_node(corpus: Corpus, fingerprint: str) -> Path:
 
 def store_corpus(corpus: Corpus, fingerprint: str, tracking_uri: str) -> None:
     """Unless the server has it already."""
-    ledger = Ledger.open(tracking_uri, EXPERIMENT)
-    ledger.check_reachable_from_nodes()
-    if ledger.find({tags.CORPUS: fingerprint, tags.done(ARTIFACT): fingerprint}):
+    run_store = RunStore.open(tracking_uri, EXPERIMENT)
+    run_store.check_reachable_from_nodes()
+    if run_store.find({tags.CORPUS: fingerprint, tags.done(ARTIFACT): fingerprint}):
         return
-    unfinished = ledger.find({tags.CORPUS: fingerprint})
-    record = unfinished[0] if unfinished else ledger.create(corpus.name, {tags.CORPUS: fingerprint}, {})
+    unfinished = run_store.find({tags.CORPUS: fingerprint})
+    record = unfinished[0] if unfinished else run_store.create(corpus.name, {tags.CORPUS: fingerprint}, {})
     record.upload(keep_on_this_node(corpus, fingerprint), ARTIFACT)
     record.log({tags.done(ARTIFACT): fingerprint})
     record.end("FINISHED")
@@ -59,8 +59,8 @@ def corpus_on_this_node(fingerprint: str, tracking_uri: str | None) -> Corpus:
     with entry_lock(folder):
         if corpus := _intact(folder, fingerprint):
             return corpus
-        for record in Ledger.open(tracking_uri, EXPERIMENT).find({tags.done(ARTIFACT): fingerprint}):
-            with replacing(folder) as draft, TemporaryDirectory(dir=draft.parent) as scratch:
+        for record in RunStore.open(tracking_uri, EXPERIMENT).find({tags.done(ARTIFACT): fingerprint}):
+            with atomic_write(folder) as draft, TemporaryDirectory(dir=draft.parent) as scratch:
                 (record.download(ARTIFACT, Path(scratch)) or Path(scratch)).rename(draft)
             CORPORA.added(folder)
             if corpus := _intact(folder, fingerprint):

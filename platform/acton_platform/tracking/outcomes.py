@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Ledger, Record
+from acton_platform.tracking.run_store import RunRecord, RunStore
 
 
 @dataclass(frozen=True)
 class Outcome:
     state: Literal["finished", "stopped", "failed", "unfinished"]
-    record: Record | None
+    record: RunRecord | None
     note: str = ""
 
     @property
@@ -19,13 +19,13 @@ class Outcome:
         return self.state in ("finished", "stopped")
 
 
-def outcome_of(ledger: Ledger, trial_key: str, stopping_key: str | None) -> Outcome:
+def outcome_of(run_store: RunStore, trial_key: str, stopping_key: str | None) -> Outcome:
     """A trial that one search stopped early is merely unfinished to any other sweep."""
-    records = ledger.find({tags.TRIAL: trial_key})
+    records = run_store.find({tags.TRIAL: trial_key})
     if finished := next((record for record in records if record.status == "FINISHED"), None):
         for twin in records:  # a request that was retried can have made the run twice
             if twin.status == "RUNNING" and not twin.run.data.params:
-                ledger.client.delete_run(twin.id)
+                run_store.client.delete_run(twin.id)
         return Outcome("finished", finished)
     if not records:
         return Outcome("unfinished", None, "it did not start.")

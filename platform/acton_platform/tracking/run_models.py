@@ -25,13 +25,13 @@ def saved_folder(model: str, artifacts: Sequence[str], tracking_uri: str | None)
 
 def _download(run_id: str, artifacts: Sequence[str], tracking_uri: str | None, folder: Path) -> Path:
     # Only here, since MLflow takes seconds to import.
-    from acton_platform.tracking import store
-    from acton_platform.tracking.ledger import Ledger, Record
+    from acton_platform.tracking import connection
+    from acton_platform.tracking.run_store import RunRecord, RunStore
 
-    uri = store.resolve_uri(tracking_uri)
-    with store.existing_store(uri) as client:
+    uri = connection.resolve_uri(tracking_uri)
+    with connection.existing_store(uri) as client:
         run = client.get_run(run_id)
         for artifact in artifacts:
-            if downloaded := Record(Ledger(uri, run.info.experiment_id), run).download(artifact, folder):
+            if downloaded := RunRecord(RunStore(uri, run.info.experiment_id), run).download(artifact, folder):
                 return downloaded
         raise ActonError(f"run {run_id} has no {artifacts[0]} artifact; choose a finished trial, not its sweep.")

@@ -7,10 +7,10 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from acton.errors import ActonError, blaming
+from acton.errors import ActonError, error_context
 from acton.files import write_text
 from acton_platform.tracking import tags
-from acton_platform.tracking.ledger import Record
+from acton_platform.tracking.run_store import RunRecord
 
 Scores = dict[str, dict[int, float]]
 """metric -> K -> value, with K = 0 for a metric that needs no lexicon."""
@@ -25,7 +25,7 @@ def without_lexicon(scores: Mapping[str, float]) -> Scores:
     return {metric: {0: float(value)} for metric, value in scores.items()}
 
 
-def log_scores(record: Record, scores: Scores, artifact_folder: Path) -> None:
+def log_scores(record: RunRecord, scores: Scores, artifact_folder: Path) -> None:
     """`nmi` is the mean over K, and `by_k/nmi` the curve, with K as its step."""
     write_text(artifact_folder / FILE, json.dumps(scores))
     means = [(metric, 0, fmean(by_size.values())) for metric, by_size in scores.items()]
@@ -34,12 +34,12 @@ def log_scores(record: Record, scores: Scores, artifact_folder: Path) -> None:
 
 
 def load_scores(path: Path | None) -> Scores:
-    with blaming(path, ValueError):
+    with error_context(path, ValueError):
         stored = json.loads(path.read_bytes() if path else b"")
         return {metric: {int(k): value for k, value in by_size.items()} for metric, by_size in stored.items()}
 
 
-def read_scores(record: Record) -> Scores:
+def read_scores(record: RunRecord) -> Scores:
     """With those of its tasks. From the run's metrics, more slowly, if a file is lost or damaged."""
     files = [f"{kind}/{FILE}" for kind in tasks_done(record)]
     if tags.done("scores") in record.tags:
@@ -53,7 +53,7 @@ def read_scores(record: Record) -> Scores:
             return {name: record.history(f"by_k/{name}") or {0: value} for name, value in means.items()}
 
 
-def tasks_done(record: Record) -> list[str]:
+def tasks_done(record: RunRecord) -> list[str]:
     done = {tag.removeprefix(tags.done("")) for tag in record.tags if tag.startswith(tags.done(""))}
     return sorted(done - {"train", "lexicons", "scores", "report"})
 
@@ -64,10 +64,13 @@ def write_class_scores(artifact_folder: Path, by_label: Mapping[str, float]) -> 
     write_text(artifact_folder / CLASS_FILE, json.dumps(known, indent=1))
 
 
-def read_class_scores(record: Record) -> dict[str, float]:
+def read_class_scores(record: RunRecord) -> dict[str, float]:
     """Empty for a run whose tasks have none."""
     for file in (f"{kind}/{CLASS_FILE}" for kind in tasks_done(record)):
-        with TemporaryDirectory() as folder, blaming(f"run {record.id}, {file}", ValueError, AttributeError, TypeError):
+        with (
+            TemporaryDirectory() as folder,
+            error_context(f"run {record.id}, {file}", ValueError, AttributeError, TypeError),
+        ):
             if path := record.download(file, Path(folder)):
                 return {label: float(value) for label, value in json.loads(path.read_bytes()).items()}
     return {}

@@ -13,7 +13,7 @@ from acton.settings import Settings
 from acton.tokenizer import Tokenizer
 from acton.training.loop import Trainer
 from acton_platform.reporting.task_summaries import TaskResults, TaskSummary
-from acton_platform.sweep.materials import Materials
+from acton_platform.sweep.trial_data import TrialData
 from acton_platform.tracking.scores import Scores
 
 
@@ -22,7 +22,7 @@ class Job:
     """All that a running task is given."""
 
     recipe: Recipe
-    materials: Materials
+    trial_data: TrialData
     method: Method
     device: torch.device
     train: Callable[[Trainer], None]
@@ -69,7 +69,7 @@ class Task[Config]:
         """Further corpora that it reads, which it then finds in `Materials.task_corpora`."""
         return []
 
-    def check(self, recipe: Recipe, materials: Materials) -> None:
+    def check(self, recipe: Recipe, trial_data: TrialData) -> None:
         """Refuses what can't be done, before anything runs."""
 
     def companions(self) -> Sequence[Task]:

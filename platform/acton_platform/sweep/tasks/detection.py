@@ -4,28 +4,28 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+from acton.evaluation.detection import DetectionConfig, score_detection
+from acton.evaluation.protocols import check_segments
 from acton.files import write_text
 from acton.recipe import Recipe
 from acton.spreadsheets import to_csv
-from acton.tasks.detection.experiment import DetectionConfig, score_detection
-from acton.tasks.labels import check_segments
 from acton_platform.reporting.task_summaries import TaskResults, TaskSummary, detection_summary
-from acton_platform.sweep.materials import Materials
 from acton_platform.sweep.tasks.base import Job, Task
+from acton_platform.sweep.trial_data import TrialData
 from acton_platform.tracking.scores import CURVE_FILE, Scores, without_lexicon
 
 
 class Detection(Task[DetectionConfig]):
     name = "detection"
     schema = DetectionConfig
-    modules = ("acton.tasks.detection.experiment",)
+    modules = ("acton.evaluation.detection",)
     follows = "lexicons"
 
-    def check(self, recipe: Recipe, materials: Materials) -> None:
-        check_segments(materials.corpus.name, materials.fold)
+    def check(self, recipe: Recipe, trial_data: TrialData) -> None:
+        check_segments(trial_data.corpus.name, trial_data.fold)
 
     def run(self, job: Job, folder: Path) -> Scores:
-        results, curve = score_detection(job.tokenizer, job.materials.fold, self.config)
+        results, curve = score_detection(job.tokenizer, job.trial_data.fold, self.config)
         write_text(folder / CURVE_FILE, to_csv(curve))
         scores: dict[str, float] = {}
         for kind, result in results.items():

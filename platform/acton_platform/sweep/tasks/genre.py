@@ -5,22 +5,22 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean, stdev
 
+from acton.evaluation.genre.config import PRESETS, GenreConfig
+from acton.evaluation.genre.experiment import genre_parts, skeleton_accuracies, token_accuracies
 from acton.evaluation.scoring import NO_LEXICON
 from acton.files import write_text
 from acton.recipe import Recipe
 from acton.settings import Settings, require
-from acton.tasks.genre.config import PRESETS, GenreConfig
-from acton.tasks.genre.experiment import genre_parts, skeleton_accuracies, token_accuracies
 from acton_platform.reporting.task_summaries import TaskResults, TaskSummary, genre_summary
-from acton_platform.sweep.materials import Materials
 from acton_platform.sweep.tasks.base import Job, Task
+from acton_platform.sweep.trial_data import TrialData
 from acton_platform.tracking.scores import Scores
 
 
 class Genre(Task[GenreConfig]):
     name = "genre"
     schema = GenreConfig
-    modules = ("acton.tasks.genre.experiment",)
+    modules = ("acton.evaluation.genre.experiment",)
     follows = "lexicons"
     takes_gpu = True
     own_metrics = ("genre_", "skeleton_")
@@ -30,10 +30,10 @@ class Genre(Task[GenreConfig]):
         preset, sizes = PRESETS[recipe.size], recipe.lexicon.asked_sizes
         return preset | {"sizes": [size for size in preset.get("sizes", []) if size in sizes] or list(sizes)}
 
-    def check(self, recipe: Recipe, materials: Materials) -> None:
+    def check(self, recipe: Recipe, trial_data: TrialData) -> None:
         lacking = sorted(set(self.config.sizes or ()) - set(recipe.lexicon.asked_sizes))
         require(not lacking, f"genre.sizes: lexicon.sizes lacks {lacking}.")
-        genre_parts(materials.corpus.name, materials.fold)
+        genre_parts(trial_data.corpus.name, trial_data.fold)
 
     def companions(self) -> Sequence[Task]:
         return [GenreSkeletons(self.config)] if self.config.skeletons else []
@@ -43,7 +43,7 @@ class Genre(Task[GenreConfig]):
         return self.settings | {"sizes": sizes, "skeletons": None, "stride": None}
 
     def run(self, job: Job, folder: Path) -> Scores:
-        by_size = token_accuracies(job.tokenizer, job.materials.fold, self.config, job.recipe.seed)
+        by_size = token_accuracies(job.tokenizer, job.trial_data.fold, self.config, job.recipe.seed)
         return _over_classifiers("genre", dict(sorted(by_size.items())), folder)
 
     @classmethod
@@ -62,8 +62,8 @@ class GenreSkeletons(Task[GenreConfig]):
         return self.settings | seen | {"sizes": None}
 
     def run(self, job: Job, folder: Path) -> Scores:
-        body = job.recipe.body_for([take.recording for take in job.materials.split.encoder_takes])
-        accuracies = skeleton_accuracies(body, job.materials.fold, self.config, job.recipe.seed, job.device)
+        body = job.recipe.body_for([take.recording for take in job.trial_data.split.encoder_takes])
+        accuracies = skeleton_accuracies(body, job.trial_data.fold, self.config, job.recipe.seed, job.device)
         return _over_classifiers("skeleton", {NO_LEXICON: accuracies}, folder)
 
 

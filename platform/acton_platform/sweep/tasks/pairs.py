@@ -2,22 +2,22 @@
 
 from pathlib import Path
 
+from acton.evaluation.pairs import PairsConfig, check_pairs, score_pairs
 from acton.recipe import Recipe
-from acton.tasks.pairs import PairsConfig, check_pairs, score_pairs
-from acton_platform.sweep.materials import Materials
 from acton_platform.sweep.tasks.base import Job, Task
+from acton_platform.sweep.trial_data import TrialData
 from acton_platform.tracking.scores import Scores
 
 
 class Pairs(Task[PairsConfig]):
     name = "pairs"
     schema = PairsConfig
-    modules = ("acton.tasks.pairs",)
+    modules = ("acton.evaluation.pairs",)
     follows = "lexicons"
     headline = ("parts_both", "whole_both")
 
-    def check(self, recipe: Recipe, materials: Materials) -> None:
-        check_pairs(materials.corpus.name, recipe, materials.fold, self.config)
+    def check(self, recipe: Recipe, trial_data: TrialData) -> None:
+        check_pairs(trial_data.corpus.name, recipe, trial_data.fold, self.config)
 
     def run(self, job: Job, folder: Path) -> Scores:
-        return score_pairs(job.tokenizer, job.materials.fold, self.config)
+        return score_pairs(job.tokenizer, job.trial_data.fold, self.config)

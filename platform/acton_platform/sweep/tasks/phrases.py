@@ -15,4 +15,4 @@ class Phrases(Task[PhraseScoreConfig]):
     headline = ("acton_boundary_f1", "phrase_boundary_f1", "phrase_shortening", "acton_bits", "phrase_bits")
 
     def run(self, job: Job, folder: Path) -> Scores:
-        return score_phrases(job.tokenizer, job.materials.fold, self.config)
+        return score_phrases(job.tokenizer, job.trial_data.fold, self.config)

@@ -33,7 +33,7 @@ class Report(Task[None]):
         by_size = next((job.scores[metric] for metric in BEST_BY if metric in job.scores), {})
         best = max(by_size, key=by_size.__getitem__, default=None)
         try:
-            write_report(job.tokenizer, job.materials.corpus, folder / "report.html", best)
+            write_report(job.tokenizer, job.trial_data.corpus, folder / "report.html", best)
         except ActonError as refusal:  # such as a corpus beyond a page's limits, whose scores are no less good
             write_text(folder / "no_report.txt", f"{refusal}\n")
         return {}

@@ -7,8 +7,8 @@ from acton.evaluation.faults import FAULTS
 from acton.evaluation.steadiness import SteadinessConfig, score_steadiness, twins
 from acton.recipe import Recipe
 from acton.settings import Settings
-from acton_platform.sweep.materials import Materials
 from acton_platform.sweep.tasks.base import Job, Task
+from acton_platform.sweep.trial_data import TrialData
 from acton_platform.tracking.scores import Scores
 
 
@@ -26,15 +26,15 @@ class Steadiness(Task[SteadinessConfig]):
     def keyed(self, recipe: Recipe) -> Settings:
         return {"faults": self.config.faults}
 
-    def check(self, recipe: Recipe, materials: Materials) -> None:
-        if other := self._other_device(materials):
-            twins(materials.scored_takes, other)
+    def check(self, recipe: Recipe, trial_data: TrialData) -> None:
+        if other := self._other_device(trial_data):
+            twins(trial_data.scored_takes, other)
 
     def run(self, job: Job, folder: Path) -> Scores:
-        materials = job.materials
+        trial_data = job.trial_data
         return score_steadiness(
-            job.tokenizer, materials.scored_takes, self.config.faults, self._other_device(materials)
+            job.tokenizer, trial_data.scored_takes, self.config.faults, self._other_device(trial_data)
         )
 
-    def _other_device(self, materials: Materials) -> Corpus | None:
-        return materials.task_corpora.get(self.config.device_data or "")
+    def _other_device(self, trial_data: TrialData) -> Corpus | None:
+        return trial_data.task_corpora.get(self.config.device_data or "")

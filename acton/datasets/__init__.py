@@ -1,0 +1,1 @@
+"""Official datasets, in the layouts in which they are published."""

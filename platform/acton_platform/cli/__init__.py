@@ -1,0 +1,1 @@
+"""The `acton` command: `app`, a module for each of its `commands`, and what they share."""

@@ -1,0 +1,69 @@
+"""The `acton` command."""
+
+import gc
+import sys
+from importlib import import_module
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from acton.errors import ActonError
+from acton.files import guarded_writes
+from acton.notices import gathered
+from acton.process import tune_process
+from acton_platform.cli import commands
+from acton_platform.cli.stdout import checked_stdout
+from acton_platform.startup import collect_rarely
+
+
+class Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        with guarded_writes():
+            return super().invoke(ctx)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Typer's own sections need rich, which is slow to import."""
+        width = max(map(len, self.commands))
+        for title, names in commands.SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), self.commands[name].help) for name in names])
+
+
+app = typer.Typer(
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    help="Turn skeleton recordings into sequences of motion words, and run the experiments behind them.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for section in commands.SECTIONS.values():
+    for name in section:
+        app.command()(getattr(import_module(f"{commands.__name__}.{name}"), name))
+
+
+def main() -> None:
+    collect_rarely()
+    tune_process()
+    try:
+        with checked_stdout(), gathered():
+            status = _run()
+    except ActonError as error:
+        sys.exit(str(error))
+    except OSError as error:  # such as a name that is too long, or a folder that may not be entered
+        if error.filename is None:
+            raise
+        sys.exit(f"{error.filename}: {error.strerror}.")
+    finally:
+        gc.freeze()
+    sys.exit(status)
+
+
+def _run() -> str | int | None:
+    """A command that leaves out a bad file exits with 1, and its notices are still wanted."""
+    try:
+        app(prog_name="acton")
+    except SystemExit as ending:
+        return ending.code
+    return None

@@ -1,0 +1,55 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from acton_platform.cli import options
+
+
+def report(
+    model: options.Model,
+    data: options.Data,
+    out: Annotated[Path, Option(help="An .html file, which needs no other and works offline.")],
+    k: options.NamedSize = None,
+    names: Annotated[Path | None, Option(help="Names of actons, as exported from an earlier report.")] = None,
+    figures: Annotated[
+        Path | None, Option(help="A folder for Figures 4, 5, 7 and 8 of the TAN paper, as PNG and SVG.")
+    ] = None,
+    device: options.Device = "auto",
+    tracking_uri: options.TrackingUri = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """See the actons move, find them in the recordings, and name them."""
+    from acton.report.names import read_names
+    from acton.report.page import write_page
+    from acton.report.survey import Survey
+    from acton.settings import require
+    from acton_platform.cli.arguments import source_and_settings
+    from acton_platform.cli.inputs import read_corpus
+    from acton_platform.cli.models import load_tokenizer
+    from acton_platform.cli.outputs import check_file, check_files
+    from acton_platform.cli.wording import counted
+    from acton_platform.progress import ProgressDisplay
+
+    source, hints = source_and_settings(data)
+    require(out.suffix.lower() in (".html", ".htm"), f"{out}: --out names an .html file.")
+    check_file(out, [source], overwrite)
+    if figures:
+        from acton.report.figures import figure_paths
+
+        require(not figures.is_file(), f"{figures}: this is a file; --figures names a folder.")
+        check_files(figure_paths(figures), [source], overwrite)
+    tokenizer = load_tokenizer(model, tracking_uri, device, k)
+    given = read_names(names, tokenizer, k) if names else None
+    size, by_acton = (given.size, given.by_acton) if given else (tokenizer.choose_size(k), {})
+    corpus = read_corpus(source, hints, [out])
+    with ProgressDisplay("Tokenizing") as progress:
+        survey = Survey.of(tokenizer, corpus, size, progress.update)
+    write_page(survey, out, by_acton)
+    recordings = counted(len(corpus), "recording")
+    print(f"{out}: {len(survey.segments)} segments (K = {size}) of {recordings}, {out.stat().st_size / 1e6:.1f} MB")
+    if figures:
+        from acton.report.figures import write_figures
+
+        write_figures(survey, figures, by_acton)
+        print(f"{figures}: Figures 4, 5, 7 and 8, as PNG and SVG")

@@ -1,0 +1,155 @@
+"""The runs of one experiment, found by their tags."""
+
+import re
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from itertools import batched
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from mlflow import MlflowClient
+from mlflow.entities import Metric, Param, Run, RunTag
+from mlflow.store.artifact.artifact_repo import ArtifactRepository
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+from mlflow.utils import get_results_from_paginated_fn
+
+from acton.errors import ActonError
+from acton.settings import Settings, flattened
+from acton_platform.tracking.connection import (
+    connect,
+    find_experiment,
+    is_server,
+    open_experiment,
+    resolve_uri,
+    without_password,
+)
+
+FORMAT_VERSION = "1"
+RUN_ID = re.compile("[0-9a-f]{32}")
+PAGE, IDS_PER_QUERY = 1000, 100
+_client = cache(connect)
+
+
+@dataclass(frozen=True)
+class RunStore:
+    uri: str
+    experiment_id: str
+
+    @classmethod
+    def open(cls, uri: str | None, experiment: str) -> RunStore:
+        resolved = resolve_uri(uri)
+        return cls(resolved, open_experiment(resolved, experiment))
+
+    @classmethod
+    def existing(cls, uri: str | None, experiment: str) -> RunStore | None:
+        resolved = resolve_uri(uri)
+        found = find_experiment(resolved, experiment)
+        return cls(resolved, found) if found else None
+
+    def check_reachable_from_nodes(self) -> None:
+        """With a local artifact path, each node would silently write to its own disk."""
+        experiment = self.client.get_experiment(self.experiment_id)
+        if urlsplit(experiment.artifact_location).scheme in ("", "file"):
+            raise ActonError(
+                f"the experiment {experiment.name} keeps its artifacts in a local folder, which nodes can't reach;"
+                " choose a new one with experiment=NAME, on a server that serves artifacts."
+            )
+
+    @property
+    def client(self) -> MlflowClient:
+        return _client(self.uri)
+
+    def find(self, tags: Mapping[str, str]) -> list[RunRecord]:
+        """Oldest first. Values are keys and fingerprints, never a user's text."""
+        return self.search(" AND ".join(f"tags.`{name}` = '{value}'" for name, value in tags.items()))
+
+    def with_ids(self, ids: Iterable[str]) -> list[RunRecord]:
+        """Those that exist. Text that is no id never reaches a query."""
+        batches = batched((repr(run) for run in ids if RUN_ID.fullmatch(run)), IDS_PER_QUERY, strict=False)
+        return [record for batch in batches for record in self.search(f"attributes.run_id IN ({', '.join(batch)})")]
+
+    def search(self, query: str = "") -> list[RunRecord]:
+        """Every page of the runs that match an MLflow filter, oldest first."""
+        page = partial(self.client.search_runs, [self.experiment_id], query, order_by=["start_time ASC"])
+        runs = get_results_from_paginated_fn(lambda size, token: page(max_results=size, page_token=token), PAGE)
+        return [RunRecord(self, run) for run in runs]
+
+    def create(self, name: str, tags: Mapping[str, str], settings: Settings) -> RunRecord:
+        tags = {"acton.format_version": FORMAT_VERSION, **tags}
+        record = RunRecord(self, self.client.create_run(self.experiment_id, tags=tags, run_name=name))
+        record.log_settings(settings)
+        return record
+
+    def link(self, path: str = "runs") -> str:
+        """For a database, where a bare `mlflow ui` would show it."""
+        server = without_password(self.uri) if is_server(self.uri) else "http://127.0.0.1:5000"
+        return f"{server}/#/experiments/{self.experiment_id}/{path}?workflowType=machine_learning"
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    """One run. Its tags and status are those at the time it was found."""
+
+    run_store: RunStore
+    run: Run
+
+    @property
+    def id(self) -> str:
+        return str(self.run.info.run_id)
+
+    @property
+    def status(self) -> str:
+        return str(self.run.info.status)
+
+    @property
+    def tags(self) -> Mapping[str, str]:
+        return dict(self.run.data.tags)
+
+    @cached_property
+    def _artifacts(self) -> ArtifactRepository:
+        return get_artifact_repository(self.run.info.artifact_uri, tracking_uri=self.run_store.uri)
+
+    def log(self, tags: Mapping[str, str] | None = None, metrics: Iterable[tuple[str, int, float]] = ()) -> None:
+        """`metrics` are (name, step, value)."""
+        now = int(time.time() * 1000)
+        self.run_store.client.log_batch(
+            self.id,
+            metrics=[Metric(name, value, now, step) for name, step, value in metrics],
+            tags=[RunTag(name, value) for name, value in (tags or {}).items()],
+        )
+
+    def log_settings(self, settings: Settings) -> None:
+        params = [Param(key, str(value)) for key, value in flattened(settings).items()]
+        self.run_store.client.log_batch(self.id, params=params)
+
+    def history(self, metric: str) -> dict[int, float]:
+        return {point.step: point.value for point in self.run_store.client.get_metric_history(self.id, metric)}
+
+    def reopen(self) -> None:
+        self.run_store.client.update_run(self.id, status="RUNNING")
+
+    def end(self, status: str) -> None:
+        self.run_store.client.set_terminated(self.id, status)
+
+    def upload(self, folder: Path, to: str | None = None) -> None:
+        """The folder's contents."""
+        self._artifacts.log_artifacts(str(folder), to)
+
+    def download(self, artifact: str, folder: Path) -> Path | None:
+        """To `folder`/`artifact`; None if the run has no such file or folder."""
+        folder.mkdir(parents=True, exist_ok=True)
+        if artifact and not self._has(artifact):
+            return None
+        self._artifacts.download_artifacts(artifact, str(folder))
+        return folder / artifact
+
+    def remove(self, artifact: str) -> None:
+        if self._has(artifact):
+            self._artifacts.delete_artifacts(artifact)
+
+    def _has(self, artifact: str) -> bool:
+        """By listing, so that a server which is away can't pass for a missing file."""
+        listed = self._artifacts.list_artifacts(artifact.rpartition("/")[0] or None)
+        return artifact in {item.path for item in listed}
