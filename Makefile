@@ -19,7 +19,7 @@ install: $(INSTALLED) ## .venv with the project and its tools
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,video]'
 	touch $@
 
 sweep: install ## run an experiment: [SWEEP=name] [DATA=path] [ARGS="key=value ..."]

@@ -79,11 +79,13 @@ class Cache:
 
 
 PARSED = Cache("parsed", "motion files, as they were read", "[0-9a-f]{32}")
+POSES = Cache("poses", "poses found in videos", "[0-9a-f]{32}")
 SEARCH = Cache("search", "indexes of acton search", r"[0-9a-f]{16}\.safetensors")
 CORPORA = Cache("corpora", "corpora, packed for a sweep's workers", "[0-9a-f]{16}")
 WRITTEN = Cache("written", "hashes of what commands wrote", "[0-9a-f]{32}", 250_000 * SMALLEST_ENTRY_BYTES)
 DATASETS = Cache("datasets", "what acton fetch downloaded", "aistpp", math.inf)
-CACHES = {each.name: each for each in (PARSED, SEARCH, CORPORA, WRITTEN, DATASETS)}
+MODELS = Cache("models", "the pose model, for video", "pose-model", math.inf)
+CACHES = {each.name: each for each in (PARSED, POSES, SEARCH, CORPORA, WRITTEN, DATASETS, MODELS)}
 
 
 def chosen_limit() -> float:

@@ -114,7 +114,7 @@ def _with_tuples(stored: Any) -> Any:
 @cache
 def _readers_code() -> str:
     package = Path(__file__).parents[1]
-    files = [file for part in ("readers", "motion") for file in sorted((package / part).rglob("*"))]
+    files = [file for part in ("readers", "video", "motion") for file in sorted((package / part).rglob("*"))]
     sources = [file.read_bytes() for file in [Path(__file__), *files] if file.is_file() and file.suffix != ".pyc"]
     return hashlib.sha256(b"".join(sources)).hexdigest()
 

@@ -3,13 +3,12 @@
 import shutil
 import zipfile
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from acton.caches import DATASETS
 from acton.datasets.aistpp import NAME
-from acton.errors import ActonError, error_context, first_line
+from acton.downloads import OnBytes, download, is_address
+from acton.errors import ActonError, error_context
 from acton.files import atomic_write
 
 AISTPP_URL = "https://github.com/google/aistplusplus_dataset/releases/download/v1.0/"
@@ -17,11 +16,7 @@ AISTPP_TERMS = """\
 AIST++ (Li, Yang, Ross and Kanazawa, 2021): 3D keypoints of 1,408 dances, an 834 MB download.
 Its annotations are licensed under CC BY 4.0. They derive from the AIST Dance Video Database, whose
 terms of use also apply and limit it to academic research: https://aistdancedb.ongaaccel.jp/terms_of_use/"""
-LARGEST_DOWNLOAD_BYTES = 2_000_000_000
 LARGEST_UNPACKED_BYTES = 4_000_000_000
-TIMEOUT_SECONDS = 60
-
-OnBytes = Callable[[int, int], None]
 
 
 def aistpp_folder() -> Path | None:
@@ -32,18 +27,18 @@ def aistpp_folder() -> Path | None:
 
 def fetch_aistpp(url: str = AISTPP_URL, on_progress: OnBytes | None = None) -> Path:
     """From the folder at `url`. The copy appears whole or not at all; the caller has shown AISTPP_TERMS."""
-    if not url.lower().startswith(("http://", "https://")):
+    if not is_address(url):
         raise ActonError(f"{url}: expected an address that starts with https:// or http://.")
     base, folder = url.rstrip("/"), _destination()
     with atomic_write(folder) as draft:
         with error_context(folder):
             (draft / "keypoints3d").mkdir(parents=True)
         with error_context(f"{base}/ignore_list.txt"):
-            _download(f"{base}/ignore_list.txt", draft / "ignore_list.txt", None)
+            download(f"{base}/ignore_list.txt", draft / "ignore_list.txt", None)
             if b"<" in (draft / "ignore_list.txt").read_bytes():
                 raise ActonError("this is a web page, not a list of dances.")
         with error_context(f"{base}/keypoints3d.zip"):
-            _download(f"{base}/keypoints3d.zip", draft / "keypoints3d.zip", on_progress)
+            download(f"{base}/keypoints3d.zip", draft / "keypoints3d.zip", on_progress)
             _unpack(draft / "keypoints3d.zip", draft / "keypoints3d")
             (draft / "keypoints3d.zip").unlink()
     return folder
@@ -51,41 +46,6 @@ def fetch_aistpp(url: str = AISTPP_URL, on_progress: OnBytes | None = None) -> P
 
 def _destination() -> Path:
     return DATASETS.folder() / "aistpp"
-
-
-@dataclass
-class _Meter:
-    """What pooch takes for a progress bar."""
-
-    on_progress: OnBytes | None
-    total: int = 0
-    done: int = 0
-
-    def update(self, count: int) -> None:
-        self.done += count
-        if max(self.done, self.total) > LARGEST_DOWNLOAD_BYTES:
-            raise ActonError(f"it is larger than the limit of {LARGEST_DOWNLOAD_BYTES:,} bytes.")
-        if self.on_progress and self.total:
-            self.on_progress(min(self.done, self.total), self.total)
-
-    def reset(self) -> None:
-        self.done = 0
-
-    def close(self) -> None:
-        self.on_progress = None
-
-
-def _download(url: str, target: Path, on_progress: OnBytes | None) -> None:
-    import pooch
-    import requests
-
-    download = pooch.HTTPDownloader(progressbar=_Meter(on_progress), chunk_size=1 << 18, timeout=TIMEOUT_SECONDS)
-    try:
-        download(url, str(target), None)
-    except requests.HTTPError as error:
-        raise ActonError(f"the server answered {first_line(error).partition(' for url')[0]}.") from error
-    except (requests.RequestException, ValueError) as error:
-        raise ActonError(f"the download failed ({type(error).__name__}); check the address and try again.") from error
 
 
 def _unpack(archive: Path, folder: Path) -> None:

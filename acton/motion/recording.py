@@ -32,6 +32,10 @@ class Source:
     units_guessed: bool = False
     twist: float | None = None
     """What `mirrored` was judged by, unless a hint gave it: see `axes.twist`."""
+    metres: float = 1.0
+    """In one of its units."""
+    playback_fps: float | None = None
+    """Of a video: the rate at which a player shows it, which for slow motion is not that of the motion."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from acton.readers.openpose import frame_files
 from acton.readers.raw import RawMotion
 from acton.readers.sniffing import first_bytes, json_format
 from acton.readers.tables import holds_motion
+from acton.video import extra
 
 READERS = {
     "bvh": "bvh.read_bvh",
@@ -27,11 +28,12 @@ READERS = {
     "lcrnet": "lcrnet.read_lcrnet",
     "alphapose": "alphapose.read_alphapose",
     "azure_kinect": "azure_kinect.read_azure_kinect",
+    "video": "video.read_video",
 }
 """Named rather than imported, so that a format's library is needed only by those who read that format."""
 BY_SUFFIX = {
     ".bvh": "bvh", ".c3d": "c3d", ".trc": "trc", ".npy": "npy", ".npz": "npz", ".pkl": "aistpp", ".skeleton": "ntu",
-    ".csv": "table", ".tsv": "table", ".txt": "table",
+    ".csv": "table", ".tsv": "table", ".txt": "table", **dict.fromkeys(extra.SUFFIXES, "video"),
 }  # fmt: skip
 SUFFIXES = (*BY_SUFFIX, ".json")
 NEVER_MOTION = re.compile(r"[.].*|~\$.*|__macosx|(readme|licen[cs]e)([.].*)?|(index|segments)\.csv|tokenizer\.json")

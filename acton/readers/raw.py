@@ -36,6 +36,10 @@ class RawMotion:
     """So many of the last joints only mark where a rig's bones end, and are kept if the core body needs them."""
     bystanders: int = 0
     """So many of the last people are left out, unless `person=` asks for one of them."""
+    playback_fps: float | None = None
+    """Of a video: the rate at which a player shows it."""
+    cuts: tuple[int, ...] = ()
+    """The frames at which a new shot begins."""
     notes: tuple[str, ...] = ()
     """What the reader guessed or left out, each in words that suit one file and many."""
 

@@ -2,7 +2,7 @@
 
 import time
 from datetime import timedelta
-from typing import Self
+from typing import ClassVar, Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
@@ -11,6 +11,9 @@ SHOW_EVERY_SECONDS, LOG_EVERY_SECONDS = 0.1, 30
 
 
 class ProgressDisplay:
+    _open: ClassVar[list[Progress]] = []
+    """A terminal has room for one bar, so the innermost is shown."""
+
     def __init__(self, title: str) -> None:
         self.title = title
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -29,12 +32,18 @@ class ProgressDisplay:
         self._first: tuple[float, float] | None = None
 
     def __enter__(self) -> Self:
-        self._bar.start()
+        if self._console.is_terminal:
+            for outer in self._open[-1:]:
+                outer.stop()
+            self._open.append(self._bar)
+            self._bar.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         if self._console.is_terminal:
-            self._bar.stop()
+            self._open.pop().stop()
+            for outer in self._open[-1:]:
+                outer.start()
 
     def say(self, line: str) -> None:
         self._console.print(line)

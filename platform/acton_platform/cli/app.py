@@ -2,6 +2,8 @@
 
 import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -12,14 +14,23 @@ from acton.errors import ActonError
 from acton.files import guarded_writes
 from acton.notices import gathered
 from acton.process import tune_process
+from acton.progress import Update, showing_progress
 from acton_platform.cli import commands
 from acton_platform.cli.stdout import checked_stdout
 from acton_platform.startup import collect_rarely
 
 
+@contextmanager
+def _progress(title: str) -> Iterator[Update]:
+    from acton_platform.progress import ProgressDisplay
+
+    with ProgressDisplay(title) as display:
+        yield display.update
+
+
 class Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
-        with guarded_writes():
+        with guarded_writes(), showing_progress(_progress):
             return super().invoke(ctx)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:

@@ -5,10 +5,11 @@ from typer import Argument, Option
 
 def cache(
     names: Annotated[
-        list[str] | None, Argument(metavar="[NAME]...", help="parsed, search, corpora, written or datasets.")
+        list[str] | None,
+        Argument(metavar="[NAME]...", help="parsed, poses, search, corpora, written, datasets or models."),
     ] = None,
     clear: Annotated[
-        bool, Option("--clear", help="Empty the named caches. Default: parsed, search and corpora.")
+        bool, Option("--clear", help="Empty the named caches. Default: parsed, poses, search and corpora.")
     ] = False,
 ) -> None:
     """Show how much the caches hold, or clear them."""
