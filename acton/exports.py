@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from acton.annotations import SUBTITLES, link_video, write_subtitles
 from acton.corpora.listing import DESCRIPTIONS
 from acton.errors import ActonError, error_context
 from acton.files import atomic_write, check_suffix
@@ -19,8 +20,8 @@ NAME = "{name}"
 OF_A_CORPUS = "this is one of a corpus's own files, which are never replaced; choose another name."
 
 
-def write_segments(segments: pd.DataFrame, path: str | Path) -> None:
-    """What `Tokenizer.tokenize` gives, as .csv, .json, .parquet or ELAN's .eaf.
+def write_segments(segments: pd.DataFrame, path: str | Path, *, video: str | Path | None = None) -> None:
+    """What `Tokenizer.tokenize` gives, as .csv, .json, .parquet, subtitles (.vtt), or ELAN's .eaf, linked to `video`.
 
     It replaces the file at `path`, unless that is a corpus's index or labels.
     """
@@ -30,7 +31,10 @@ def write_segments(segments: pd.DataFrame, path: str | Path) -> None:
     with atomic_write(path) as draft, error_context(path, UnicodeError):
         if like_a_description and path.exists() and not has_receipt(path):
             raise ActonError(OF_A_CORPUS)
-        WRITERS[path.suffix.lower()](segments, draft)
+        if video and path.suffix.lower() == ".eaf":
+            _write_elan(segments, draft, (Path(video), path.parent))
+        else:
+            WRITERS[path.suffix.lower()](segments, draft)
         if like_a_description:
             keep_receipt(path, draft)
 
@@ -68,12 +72,14 @@ def _write_parquet(segments: pd.DataFrame, path: Path) -> None:
     segments.to_parquet(path, index=False)
 
 
-def _write_elan(segments: pd.DataFrame, path: Path) -> None:
+def _write_elan(segments: pd.DataFrame, path: Path, link: tuple[Path, Path] | None = None) -> None:
     """A tier per recording and person, whose annotations are the ids of actons or phrases, and names if any."""
     from pympi import Eaf
 
     document = Eaf(author="acton")
     document.remove_tier("default")
+    if link:
+        link_video(document, *link)
     for (name, person), rows in segments.groupby(["name", "person"], sort=False):
         tier = for_xml(f"{name} person {person}")
         document.add_tier(tier)
@@ -95,4 +101,5 @@ WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
     ".json": _write_json,
     ".parquet": _write_parquet,
     ".eaf": _write_elan,
+    SUBTITLES: write_subtitles,
 }

@@ -11,6 +11,7 @@ def to_csv(table: pd.DataFrame) -> str:
     for column in table.select_dtypes(exclude="number"):
         formulas = {text: f"'{text}" for text in table[column].unique() if str(text).startswith(FORMULA_STARTS)}
         inert[column] = table[column].replace(formulas) if formulas else table[column]
+    inert.columns = [f"'{name}" if str(name).startswith(FORMULA_STARTS) else name for name in inert.columns]
     return str(inert.to_csv(index=False, lineterminator="\n"))
 
 

@@ -215,9 +215,9 @@ class Tokenizer:
                 actons[index][where], squares[index][where] = map(stretch.at_source_rate, decoded)
             if known:
                 unlikeness[where] = stretch.at_source_rate(known.unlikeness(stretch.motion, body))
-        first = recording.source.first_person
+        first, fps = recording.source.first_person, recording.playback_fps
         return {
-            size: Transcript(recording.name, recording.fps, actons[i], squares[i], first, unlikeness if known else None)
+            size: Transcript(recording.name, fps, actons[i], squares[i], first, unlikeness if known else None)
             for i, size in enumerate(sizes)
         }
 

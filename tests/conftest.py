@@ -1,4 +1,5 @@
 import os
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import settings
@@ -6,8 +7,10 @@ from hypothesis import settings
 import acton
 import acton_platform  # noqa: F401 (turns telemetry off before any test imports Ray or MLflow)
 from acton.process import tune_process
+from acton.video import weights
 from support import SHARED, small_corpus, write_corpus_folder
 
+FETCHED_POSE_MODEL = weights.model_folder()  # before the tests get a cache of their own
 tune_process()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -28,6 +31,20 @@ def shared():
             f"needs real data, and {SHARED} (ACTON_SHARED) has none"
         )
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def pose_model(private_environment):
+    """The user's copy, which is also put in the tests' cache. CI fetches one, so there a missing one is a failure."""
+    if not (FETCHED_POSE_MODEL.is_dir() and find_spec("av") and find_spec("ai_edge_litert")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs acton[video], and `acton fetch pose-model`")
+    weights.fetch_pose_model(str(FETCHED_POSE_MODEL))
+    return FETCHED_POSE_MODEL
+
+
+@pytest.fixture(scope="session")
+def clips(shared, pose_model):
+    return shared / "data" / "video"
 
 
 @pytest.fixture(scope="session")

@@ -11,9 +11,10 @@ from acton.corpora.entries import Entry, absolute, with_unique_names
 from acton.corpora.sheets import IndexRow, composed, read_index
 from acton.errors import ActonError, error_context
 from acton.notices import notify
-from acton.readers.formats import find_motion, is_frame_folder
+from acton.readers.formats import find_motion, is_frame_folder, without_spare_videos
 from acton.readers.precedence import RankedHints, checked, ranked
 from acton.settings import Settings, from_yaml, require
+from acton.video.extra import is_video
 
 DESCRIPTIONS = CORPUS_YAML, INDEX_CSV, SEGMENTS_CSV = "corpus.yaml", "index.csv", "segments.csv"
 
@@ -51,11 +52,11 @@ class Lister:
                 for path, row in _located_rows(index)
             ]
             listed = {absolute(entry.path) for entry in entries if entry.path}
-            if others := [path for path in find_motion(folder) if absolute(path) not in listed]:
+            if others := [path for path in without_spare_videos(find_motion(folder)) if absolute(path) not in listed]:
                 log.warning(f"{index} does not list {others[0]}{and_more(others)}; only what it lists is used.")
             return entries
         entries = []
-        for path in find_motion(folder):
+        for path in without_spare_videos(find_motion(folder)):
             # An index further up or down says how to read a file; its splits and labels are another corpus's.
             described, rows = self._known_about(path, top)
             entries += [Entry(path, row.name, self._hints(described, row, named=False), {}, top) for row in rows]
@@ -153,6 +154,7 @@ def _located_rows(index: Path) -> list[tuple[Path, IndexRow]]:
     paths = {}
     for line, row in rows.items():
         matches = [folder / row.file] if row.file else by_name[row.name]
+        matches = [path for path in matches if not is_video(path)] or matches
         count = len(matches) or "none"
         require(len(matches) == 1, f"{index}: line {line} gives no file, and {count} are named {row.name!r}.")
         paths[line] = matches[0]

@@ -25,7 +25,7 @@ class Range:
 
     def of(self, recording: Recording) -> Recording:
         """Frames keep their numbers: those before the range count as not tracked."""
-        start, end = frames_within(recording, *self.frames(recording.fps))
+        start, end = frames_within(recording, *self.frames(recording.playback_fps))
         positions = recording.positions[:, :end].copy()
         positions[:, :start] = np.nan
         return replace(recording, positions=positions)
@@ -43,7 +43,7 @@ def split_range(word: str) -> tuple[Path, Range | None]:
 
 def frames_within(recording: Recording, start: int, end: int | None) -> tuple[int, int]:
     """Refuses a range that is empty or lies outside the recording."""
-    origin, frames, fps = recording.origin, recording.frames, recording.fps
+    origin, frames, fps = recording.origin, recording.frames, recording.playback_fps
     start, end = int(start), frames if end is None else int(end)
     require(frames, f"{origin}: it is empty.")
     require(

@@ -12,6 +12,7 @@ from acton.motion.recording import Recording
 from acton.readers.loading import read_recording
 from acton.readers.lookalikes import Lookalikes
 from acton.readers.precedence import RankedHints
+from acton.video.extra import is_video
 
 Request = tuple[Path | np.ndarray, str, RankedHints]
 """The file or array, the name to give its recording, and how to read it."""
@@ -26,6 +27,8 @@ OVERHEAD_BYTES = 2**18
 BATCH_BYTES = 2**29
 """How far the workers may run ahead of whoever takes the recordings."""
 MOST_WORKERS = 8
+LONG_VIDEO_BYTES = 2**24
+"""A longer one uses every core by itself, and shows its progress."""
 
 
 def read_each(requests: Sequence[Request]) -> Iterator[Outcome]:
@@ -44,7 +47,7 @@ def read_each(requests: Sequence[Request]) -> Iterator[Outcome]:
 def _parse_all(jobs: Sequence[tuple[Request, Slot | None]]) -> Iterator[Outcome | None]:
     costs = [_cost(path) for (path, _, _), _ in jobs]
     workers = min(sum(costs) // BYTES_PER_WORKER, len(jobs), MOST_WORKERS)
-    if workers < 2:
+    if workers < 2 or any(_is_long_video(path) for (path, _, _), _ in jobs):
         yield from (_parse(*job) for job in jobs)
         return
     # Unlike multiprocessing, joblib neither forks torch's threads nor runs the user's script again.
@@ -70,10 +73,16 @@ def _batches(costs: Sequence[int]) -> Iterator[slice]:
 def _cost(path: Path | np.ndarray) -> int:
     if not isinstance(path, Path) or path.suffix.lower() == ".npy":
         return 0
+    if is_video(path):
+        return BYTES_PER_WORKER
     try:
         return OVERHEAD_BYTES + sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
     except OSError:
         return 0
+
+
+def _is_long_video(path: Path | np.ndarray) -> bool:
+    return isinstance(path, Path) and is_video(path) and path.is_file() and path.stat().st_size > LONG_VIDEO_BYTES
 
 
 def _parse(request: Request, slot: Slot | None) -> Outcome | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from acton.corpora.entries import Entry
 from acton.errors import ActonError
-from acton.readers.formats import find_motion
+from acton.readers.formats import find_pose_files
 from acton.readers.precedence import ranked
 from acton.settings import Settings
 
@@ -69,6 +69,6 @@ def named_clips(folder: Path, pattern: re.Pattern[str], alone: bool) -> Names:
     # Finding motion opens files, which a folder without any such name is spared.
     if alone and not any(pattern.fullmatch(name) for _, _, names in os.walk(folder) for name in names):
         return {}
-    paths = find_motion(folder)
+    paths = find_pose_files(folder)
     names = {path: parts for path in paths if (parts := pattern.fullmatch(path.name))}
     return {} if alone and len(names) < len(paths) else names

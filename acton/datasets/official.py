@@ -15,7 +15,7 @@ from acton.corpora.reading import OnProgress
 from acton.errors import ActonError, error_context
 from acton.motion.recording import Recording
 from acton.readers.detections import expecting, read_json
-from acton.readers.formats import find_motion
+from acton.readers.formats import find_pose_files
 from acton.readers.precedence import RankedHints
 
 SPLITS = {"training": "train", "testing": "test"}
@@ -42,8 +42,8 @@ def read_all(files: Mapping[str, Path], hints: RankedHints, on_progress: OnProgr
 def files_by_id(source: Path, ids: Collection[str]) -> dict[str, Path]:
     """The motion file near the annotations in `source` that has each id as a word of its name."""
     folder = source.absolute().parent
-    if not (paths := find_motion(folder)) and _holds_annotations(folder):
-        paths = find_motion(folder := folder.parent)
+    if not (paths := find_pose_files(folder)) and _holds_annotations(folder):
+        paths = find_pose_files(folder := folder.parent)
     files: dict[str, Path] = {}
     for path in paths:
         for word in {word for word in re.split(r"[\W_]+", path.name) if word in ids}:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -106,6 +106,15 @@ class Body:
             )
 
     def stretches(self, recording: Recording) -> list[Stretch]:
+        """By person, then by time. None spans a cut."""
+        found = [
+            replace(stretch, start=start + stretch.start, end=start + stretch.end)
+            for start, end in recording.shots
+            for stretch in self._shot_stretches(recording.between(start, end) if recording.cuts else recording)
+        ]
+        return sorted(found, key=lambda stretch: stretch.person)
+
+    def _shot_stretches(self, recording: Recording) -> list[Stretch]:
         self.check(recording)
         step, stretches = recording.fps / self.rate, []
         for person, track in enumerate(recording.positions):

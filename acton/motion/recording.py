@@ -2,8 +2,9 @@
 
 import hashlib
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,11 @@ class Source:
     playback_fps: float | None = None
     """Of a video: the rate at which a player shows it, which for slow motion is not that of the motion."""
 
+    @property
+    def video(self) -> str | None:
+        """Its path, if it is one."""
+        return self.path if self.playback_fps else None
+
 
 @dataclass(frozen=True, eq=False)
 class Recording:
@@ -48,6 +54,8 @@ class Recording:
     skeleton: Skeleton
     fps: float
     source: Source = field(default_factory=Source)
+    cuts: tuple[int, ...] = ()
+    """The frames at which a video's later shots begin. Motion does not run on across them."""
 
     @property
     def people(self) -> int:
@@ -71,16 +79,40 @@ class Recording:
         """What to call this recording in an error."""
         return self.source.path or self.name
 
+    @property
+    def playback_fps(self) -> float:
+        """Frames per second of the times that a user gives and is told, which are a video's own."""
+        return self.source.playback_fps or self.fps
+
+    @property
+    def shots(self) -> list[tuple[int, int]]:
+        """The start and end of each run of frames between cuts."""
+        return list(pairwise([0, *(cut for cut in self.cuts if cut < self.frames), self.frames]))
+
+    @property
+    def is_from_images(self) -> bool:
+        return (self.dims, self.source.units, self.source.up) == (2, "px", "-y")
+
+    def pixels(self) -> np.ndarray:
+        """Of one that `is_from_images`: its positions there, with Y down."""
+        return self.positions * (np.array([1, -1]) / self.source.metres).astype(np.float32)
+
+    def between(self, start: int, end: int) -> Recording:
+        """Those frames alone, counted from 0."""
+        cuts = tuple(cut - start for cut in self.cuts if start < cut < end)
+        return replace(self, positions=self.positions[:, start:end], cuts=cuts)
+
     @cached_property
     def fingerprint(self) -> str:
         """Of the motion alone, whatever its name and wherever it came from."""
-        digest = hashlib.sha256(repr((self.positions.shape, self.skeleton, float(self.fps))).encode())
+        digest = hashlib.sha256(repr((self.positions.shape, self.skeleton, float(self.fps), *self.cuts)).encode())
         digest.update(np.ascontiguousarray(self.positions).data)
         return digest.hexdigest()
 
     def header(self) -> dict[str, Any]:
         """With `raw_positions`, the motion's form on disk: in the parse cache, and in a packed corpus."""
-        return {"name": self.name, "shape": self.positions.shape, "fps": self.fps, "skeleton": asdict(self.skeleton)}
+        header = {"name": self.name, "shape": self.positions.shape, "fps": self.fps, "skeleton": asdict(self.skeleton)}
+        return header | ({"cuts": self.cuts} if self.cuts else {})
 
     def raw_positions(self) -> memoryview:
         return np.ascontiguousarray(self.positions, "<f4").data
@@ -89,7 +121,8 @@ class Recording:
     def from_header(cls, header: dict[str, Any], content: Any, offset: int) -> Recording:
         """Its positions are a view of the buffer `content`, from the byte `offset`."""
         positions = np.frombuffer(content, "<f4", math.prod(header["shape"]), offset).reshape(header["shape"])
-        return cls(header["name"], positions, _shared(Skeleton.from_json(header["skeleton"])), header["fps"])
+        skeleton, cuts = _shared(Skeleton.from_json(header["skeleton"])), tuple(header.get("cuts", ()))
+        return cls(header["name"], positions, skeleton, header["fps"], cuts=cuts)
 
 
 @lru_cache(64)

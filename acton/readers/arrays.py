@@ -106,6 +106,8 @@ def read_npz(path: Path) -> RawMotion:
     [units], [up], [layout] = (first((key,), "US", 1) or [None] for key in ("units", "up", "layout"))
     joints, parents = first(NAME_KEYS, "US", count), first(("parents",), "i", count)
     raw = replace(raw, joints=joints, parents=parents, fps=fps, units=units, up=up, layout=layout)
+    if (cuts := stored.get("cuts")) is not None and cuts.dtype.kind in "iu":
+        raw = replace(raw, cuts=tuple(cut for cut in np.unique(cuts).tolist() if 0 < cut < raw.positions.shape[1]))
     return _on_timeline(raw, stored)
 
 

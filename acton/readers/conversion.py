@@ -37,12 +37,13 @@ def convert(
         notes.append(f"it jumps to frame {frames}, whose pose replaces what comes before")
     if np.isnan(positions.min()):
         lost = np.isnan(positions[..., 0])
-        positions = fill_short_gaps(positions, fps)
+        shots = [fill_short_gaps(shot, fps) for shot in np.split(positions, raw.cuts, 1)]
+        positions = np.concatenate(shots, 1) if raw.cuts else shots[0]
         if filled := np.count_nonzero((lost & ~np.isnan(positions[..., 0])).any((0, 2))):
             notes.append(f"in {filled:,} of its frames a joint was missing or impossible, and was interpolated")
     source = replace(source, path=path, notes=tuple(notes), first_person=hints.person or 0)
     source = replace(source, metres=meaning.metres, playback_fps=raw.playback_fps)
-    return Recording(name, positions, skeleton, fps, source)
+    return Recording(name, positions, skeleton, fps, source, raw.cuts)
 
 
 def _tracked_positions(raw: RawMotion, hints: RankedHints) -> np.ndarray:

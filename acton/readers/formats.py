@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
 from acton.errors import ActonError, error_context
+from acton.notices import notify
 from acton.readers import unread
 from acton.readers.depth import without_false_depth
 from acton.readers.openpose import frame_files
@@ -88,6 +90,24 @@ def find_motion(folder: Path) -> list[Path]:
     return sorted(found + [Path(error.filename) for error in unreadable])
 
 
+def find_pose_files(folder: Path) -> list[Path]:
+    """For a public dataset, whose videos often lie beside its poses."""
+    return [path for path in find_motion(folder) if not extra.is_video(path)]
+
+
+def without_spare_videos(paths: Sequence[Path]) -> list[Path]:
+    """A video gives way to another recording of its name in its folder, such as its own poses."""
+
+    def key(path: Path) -> tuple[Path, str]:
+        return path.parent, path.stem.casefold()
+
+    posed = {key(path) for path in paths if not extra.is_video(path)} if any(map(extra.is_video, paths)) else ()
+    spare = {path for path in paths if posed and extra.is_video(path) and key(path) in posed}
+    for path in sorted(spare):
+        notify(str(path), "this video was passed over for the poses of the same name")
+    return [path for path in paths if path not in spare]
+
+
 def is_frame_folder(path: Path) -> bool:
     """Whether `path` is a folder of OpenPose frames, and so one recording."""
     return path.is_dir() and bool(frame_files(path))
@@ -95,6 +115,8 @@ def is_frame_folder(path: Path) -> bool:
 
 def _may_be_motion(path: Path) -> bool:
     suffix = path.suffix.lower()
+    if extra.is_video(path):
+        return not extra.is_drawing(path)
     if suffix not in (".json", ".csv", ".tsv", ".txt"):
         return suffix in BY_SUFFIX
     try:

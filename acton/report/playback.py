@@ -67,8 +67,10 @@ def playback(survey: Survey) -> tuple[dict[str, Any], list[str]]:
         recording = take.recording
         facts = {"name": take.name, "subject": take.subject, "group": take.group, "label": take.label, "take": place}
         person = recording.source.first_person + body if recording.people > 1 else None
-        clip = reel.add(GalleryClip.of(recording, body, 0, poses * stride, stride), recording.fps)
-        tracks.append(facts | {"person": person, "fps": recording.fps, "frames": end, "count": count, "clip": clip})
+        clip = reel.add(GalleryClip.of(recording, body, 0, poses * stride, stride), recording.playback_fps)
+        tracks.append(
+            facts | {"person": person, "fps": recording.playback_fps, "frames": end, "count": count, "clip": clip}
+        )
     examples = _examples(survey, reel)
     columns = {"start": "<u4", "end": "<u4", "acton": "<u4"}
     return {

@@ -19,6 +19,7 @@ from acton.motion.geometry import core_point, hip_centre
 from acton.motion.recording import Recording
 from acton.motion.skeleton import CORE_JOINTS
 from acton.settings import require
+from acton.video.extra import DRAWN_BY_ACTON
 
 GIF_PIXELS, GIF_RATE = 288, 20
 MP4_PIXELS, MP4_RATE = 384, 30
@@ -53,7 +54,7 @@ def write_mp4(recordings: Sequence[Recording], path: Path) -> None:
     options = f"-v error -y {source} -pix_fmt yuv420p -preset ultrafast -crf 28 -movflags +faststart -f mp4"
     palette = Image.frombytes("RGB", (256, 1), PALETTE.ljust(768, b"\0")).convert("RGBA").tobytes("raw", "BGRA")
     with TemporaryFile() as log:
-        command = [find_ffmpeg(), *options.split(), f"file:{path}"]
+        command = [find_ffmpeg(), *options.split(), "-metadata", f"comment={DRAWN_BY_ACTON}", f"file:{path}"]
         ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
         with suppress(BrokenPipeError), ffmpeg:  # its log says why it left
             assert ffmpeg.stdin

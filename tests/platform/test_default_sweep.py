@@ -41,6 +41,32 @@ STRACE = [
 VARIANTS = 12  # at this size tan_one_pass is tan, and they share a run
 
 
+def can_watch(folder):
+    return shutil.which("unshare") and subprocess.run([*OWN_NETWORK, *STRACE, "true"], cwd=folder).returncode == 0
+
+
+def require_watching(watched):
+    if not watched:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs strace, ip, and a network namespace")
+
+
+def users_environment():
+    """As a user's shell has it: MLflow turns its own telemetry off under CI and pytest."""
+    return {k: v for k, v in os.environ.items() if k not in NO_TELEMETRY and not re.match("CI$|PYTEST|GITHUB_", k)}
+
+
+def traced_calls(folder):
+    return re.findall(r'(\w+)\(\d+, .*?sin6?_port=htons\((\d+)\).*?"([^"]+)"', (folder / "trace").read_text())
+
+
+def beyond_loopback(calls):
+    return {
+        (call, address, port)
+        for call, port, address in calls
+        if port == "53" or not ipaddress.ip_address(address.removeprefix("::ffff:")).is_loopback
+    }
+
+
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """The programs of a new environment that has the wheel. It borrows our libraries, but can't see the checkout."""
@@ -60,30 +86,35 @@ def installed(tmp_path_factory):
 @pytest.fixture(scope="module")
 def sweep(tmp_path_factory, corpus_folder, installed):
     folder = tmp_path_factory.mktemp("default")
-    can_watch = shutil.which("unshare") and subprocess.run([*OWN_NETWORK, *STRACE, "true"], cwd=folder).returncode == 0
-    # As a user's shell has it: MLflow turns its own telemetry off under CI and pytest.
-    plain = {k: v for k, v in os.environ.items() if k not in NO_TELEMETRY and not re.match("CI$|PYTEST|GITHUB_", k)}
+    watched, plain = can_watch(folder), users_environment()
     words = ["sweep", "default", "size=tiny", "gpus=0", f"data={corpus_folder}"]
-    command = [*(OWN_NETWORK + STRACE if can_watch else []), installed / "acton", *words]
+    command = [*(OWN_NETWORK + STRACE if watched else []), installed / "acton", *words]
     done = subprocess.run(command, cwd=folder, env=plain, capture_output=True, text=True, timeout=400)
     assert done.returncode == 0, done.stderr
     run_store = RunStore.open(f"sqlite:///{folder}/mlflow.db", "acton")
     parent, *children = run_store.find({})
     runs = {record.tags[tags.VARIANT]: record for record in children}
-    return SimpleNamespace(folder=folder, words=words, done=done, parent=parent, runs=runs, watched=can_watch)
+    return SimpleNamespace(folder=folder, words=words, done=done, parent=parent, runs=runs, watched=watched)
 
 
 def test_it_neither_calls_nor_listens_beyond_loopback(sweep):
-    if not sweep.watched:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs strace, ip, and a network namespace")
-    calls = re.findall(r'(\w+)\(\d+, .*?sin6?_port=htons\((\d+)\).*?"([^"]+)"', (sweep.folder / "trace").read_text())
+    require_watching(sweep.watched)
+    calls = traced_calls(sweep.folder)
     assert {"bind", "connect"} <= {call for call, _, _ in calls}
-    beyond = {
-        (call, address, port)
-        for call, port, address in calls
-        if port == "53" or not ipaddress.ip_address(address.removeprefix("::ffff:")).is_loopback
-    }
-    assert not beyond
+    assert not beyond_loopback(calls)
+
+
+def test_video_works_from_the_wheel_and_stays_on_loopback(installed, clips, pose_model, tmp_path):
+    require_watching(can_watch(tmp_path))
+    plain = users_environment() | {"ACTON_CACHE": str(tmp_path / "cache")}
+    video = clips / "two_squats.mp4"
+    for words in (["fetch", "pose-model", "--from", pose_model], ["report", video, "--out", "report.html"]):
+        command = [*OWN_NETWORK, *STRACE, installed / "acton", *words]
+        done = subprocess.run(command, cwd=tmp_path, env=plain, capture_output=True, text=True, timeout=400)
+        assert done.returncode == 0, done.stderr
+        assert not beyond_loopback(traced_calls(tmp_path))
+    assert re.match(r"report.html: \d+ segments", done.stdout)
+    assert all(line.startswith(f"{video}: ") for line in done.stderr.splitlines())  # nothing of LiteRT's or FFmpeg's
 
 
 def test_the_terminal_has_tables_and_a_link_and_nothing_of_rays(sweep):

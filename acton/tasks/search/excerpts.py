@@ -29,25 +29,26 @@ class Excerpt:
         if isinstance(motion, Excerpt):
             return motion
         recording, part = resolve(motion, hints, fallback=fallback).recording_and_range()
-        return cls(recording, *part.frames(recording.fps)) if part else cls(recording)
+        return cls(recording, *part.frames(recording.playback_fps)) if part else cls(recording)
 
     @classmethod
     def in_seconds(
         cls, recording: Recording, start: float = 0, end: float | None = None, person: int | None = None
     ) -> Excerpt:
         require(math.isfinite(start + (end or 0)), f"{recording.origin}: a time range needs finite numbers.")
-        return cls(recording, round(start * recording.fps), None if end is None else round(end * recording.fps), person)
+        fps = recording.playback_fps
+        return cls(recording, round(start * fps), None if end is None else round(end * fps), person)
 
     def cut(self) -> Recording:
         """Its frames alone, counted from 0."""
         start, end = frames_within(self.recording, self.start, self.end)
-        return replace(self.recording, positions=self.recording.positions[:, start:end])
+        return self.recording.between(start, end)
 
     def stretch(self, body: Body, longest_seconds: float) -> Stretch:
         """Cut out before anything is measured, so it is what the same frames would give as a file of their own."""
         recording, first = self.recording, self.recording.source.first_person
         start, end = self._bounds(longest_seconds)
-        cut = body.stretches(replace(recording, positions=recording.positions[:, start:end]))
+        cut = body.stretches(recording.between(start, end))
         found = [
             replace(stretch, start=start + stretch.start, end=start + stretch.end)
             for stretch in cut

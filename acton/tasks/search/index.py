@@ -80,7 +80,7 @@ class SearchIndex:
             tracks = tuple(Track(s.person, s.start, s.end, len(part)) for s, part in zip(stretches, parts, strict=True))
             codes = np.concatenate(parts) if parts else np.zeros((0, 0), np.int8)
         facts = recording.fingerprint, recording.frames, float(recording.fps), recording.source.first_person
-        return Indexed(Listing(recording.name, _place(recording), *facts, tracks), codes)
+        return Indexed(Listing(recording.name, _place(recording), *facts, tracks, recording.source.playback_fps), codes)
 
     def search(self, query: Motion | Excerpt, top: int = 10, **hints: Any) -> pd.DataFrame:
         """Up to `top` hits, best first: name, start, end, score, start_seconds, end_seconds, person.
@@ -139,7 +139,8 @@ class SearchIndex:
             min(track.start + round((row - self._first_rows[number]) * self._frames_per_row(listing)), track.end)
             for row in (first_row, end_row)
         )
-        seconds = round(start / listing.fps, 3), round(end / listing.fps, 3)
+        fps = listing.playback_fps or listing.fps
+        seconds = round(start / fps, 3), round(end / fps, 3)
         return listing.name, start, end, round(1 / (1 + distance), 4), *seconds, listing.first_person + track.person
 
 

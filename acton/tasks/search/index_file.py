@@ -37,6 +37,7 @@ class Listing(NamedTuple):
     fps: float
     first_person: int
     tracks: tuple[Track, ...]
+    playback_fps: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -119,7 +119,7 @@ class Segmenter:
             probabilities = self.probabilities(recording)
             require(probabilities.any() or not inputs.is_single, f"{recording.origin}: no frame has a whole body.")
             _, start, end, label, score = events(probabilities, self.classifier.config, recording.fps)
-            seconds = (start / recording.fps).round(4), (end / recording.fps).round(4)
+            seconds = (start / recording.playback_fps).round(4), (end / recording.playback_fps).round(4)
             columns = recording.name, start, end, np.array(self.classes, object)[label], score.round(4), *seconds
             tables.append(pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))))
         return pd.concat(tables, ignore_index=True)

@@ -22,7 +22,7 @@ READ_AS_MOTION = (".npy", ".bvh")
 JOINS_THE_CORPUS = "it would later be read as part of the corpus; choose another folder or name."
 
 
-def check_files(targets: Sequence[Path], sources: Sources, overwrite: bool) -> None:
+def check_files(targets: Sequence[Path], sources: Sources, overwrite: bool, is_motion: bool = False) -> None:
     """Unasked, a file is replaced only if it is empty, or byte for byte what a command wrote. A corpus's never is."""
     check_apart(targets, sources)
     for target in targets:
@@ -34,7 +34,7 @@ def check_files(targets: Sequence[Path], sources: Sources, overwrite: bool) -> N
     for target in targets:
         with error_context(target):
             require(not (target.exists() and corpora.includes(target)), OF_A_CORPUS)
-            require(not _would_join(corpora, target), JOINS_THE_CORPUS)
+            require(not _would_join(corpora, target, is_motion), JOINS_THE_CORPUS)
             _check_replaceable(target, overwrite)
         add_guard(target, partial(_accept, target, overwrite))
 
@@ -79,12 +79,12 @@ def files_of(recordings: Iterable[Recording]) -> list[Path]:
     return [Path(recording.source.path) for recording in recordings if recording.source.path]
 
 
-def _would_join(corpora: CorpusFiles, target: Path) -> bool:
+def _would_join(corpora: CorpusFiles, target: Path, is_motion: bool) -> bool:
     for place in places(target):
         name = description_named(place)
         if name and (name != SEGMENTS_CSV or corpora.is_described(place.parent)):
             return True
-        if (name or place.suffix.lower() in READ_AS_MOTION) and corpora.is_among_inputs(place):
+        if (name or is_motion or place.suffix.lower() in READ_AS_MOTION) and corpora.is_among_inputs(place):
             return True
     return False
 

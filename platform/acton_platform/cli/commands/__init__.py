@@ -1,7 +1,7 @@
 """One module per command, holding a function of its name. Heavy imports go inside it, so that help is instant."""
 
 SECTIONS = {
-    "From recordings to tokens": ("inspect", "fit", "tokenize", "report", "lexicon"),
+    "From recordings to tokens": ("inspect", "fit", "tokenize", "report", "lexicon", "export"),
     "With a tokenizer": ("search", "align", "compose", "usage"),
     "With labelled actions": ("detect", "finetune", "segment"),
     "With a generator (fit method=lac_generator)": ("retarget", "combine", "direction", "latents"),

@@ -47,7 +47,7 @@ def align(
         aligned.animate(animation)
 
     print(f"{out}: {len(table)} frames, {table['difference'].mean():.3f} m apart on average. They differ most at:")
-    one, other = aligned.first.fps, aligned.second.fps
+    one, other = aligned.first.playback_fps, aligned.second.playback_fps
     for row in aligned.differences(top).itertuples():
         print(
             f"  {row.first_start / one:.2f}-{row.first_end / one:.2f} s of the first,"

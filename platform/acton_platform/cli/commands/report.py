@@ -1,14 +1,20 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from acton_platform.cli import options
 
 
 def report(
-    model: options.Model,
-    data: options.Data,
+    arguments: Annotated[
+        list[str],
+        Argument(
+            metavar="[MODEL] DATA",
+            help="A saved tokenizer or MLflow run; a video, a motion file, a folder of them or a dataset; and hints"
+            " such as fps=30. Without a model, one is fitted on DATA, with any settings that `acton fit` takes.",
+        ),
+    ],
     out: Annotated[Path, Option(help="An .html file, which needs no other and works offline.")],
     k: options.NamedSize = None,
     names: Annotated[Path | None, Option(help="Names of actons, as exported from an earlier report.")] = None,
@@ -20,18 +26,28 @@ def report(
     overwrite: options.Overwrite = False,
 ) -> None:
     """See the actons move, find them in the recordings, and name them."""
+    from acton.recipe import Recipe
     from acton.report.names import read_names
     from acton.report.page import write_page
     from acton.report.survey import Survey
-    from acton.settings import require
-    from acton_platform.cli.arguments import source_and_settings
+    from acton.settings import parse_overrides, require
+    from acton.tokenizer import Tokenizer
+    from acton_platform.cli.arguments import paths_and_settings, source_and_settings, source_hints_and_overrides
     from acton_platform.cli.inputs import read_corpus
-    from acton_platform.cli.models import load_tokenizer
+    from acton_platform.cli.models import kind_of_model, load_tokenizer
     from acton_platform.cli.outputs import check_file, check_files
     from acton_platform.cli.wording import counted
     from acton_platform.progress import ProgressDisplay
 
-    source, hints = source_and_settings(data)
+    model = arguments[0] if len(paths := paths_and_settings(arguments)[0]) > 1 and paths[0] == arguments[0] else None
+    if model:
+        require(not Path(model).is_file(), f"{model}: this is no model; for a report on several files, give a folder.")
+        (source, hints), overrides = source_and_settings(arguments[1:]), []
+    else:
+        source, hints, overrides = source_hints_and_overrides(arguments)
+        require(not kind_of_model(Path(source)), f"{source}: this is a model; name the recordings after it.")
+        overrides = [f"lexicon.sizes=[{k}]"] * (k is not None) + overrides
+        Recipe.resolve(parse_overrides(overrides))  # a slip is reported before the files are read
     require(out.suffix.lower() in (".html", ".htm"), f"{out}: --out names an .html file.")
     check_file(out, [source], overwrite)
     if figures:
@@ -39,10 +55,16 @@ def report(
 
         require(not figures.is_file(), f"{figures}: this is a file; --figures names a folder.")
         check_files(figure_paths(figures), [source], overwrite)
-    tokenizer = load_tokenizer(model, tracking_uri, device, k)
+    corpus = None
+    if model:
+        tokenizer = load_tokenizer(model, tracking_uri, device, k)
+    else:
+        corpus = read_corpus(source, hints, [out])
+        with ProgressDisplay("Training") as progress:
+            tokenizer = Tokenizer.fit(corpus, *overrides, device=device, on_progress=progress.update)
     given = read_names(names, tokenizer, k) if names else None
     size, by_acton = (given.size, given.by_acton) if given else (tokenizer.choose_size(k), {})
-    corpus = read_corpus(source, hints, [out])
+    corpus = corpus or read_corpus(source, hints, [out])
     with ProgressDisplay("Tokenizing") as progress:
         survey = Survey.of(tokenizer, corpus, size, progress.update)
     write_page(survey, out, by_acton)

@@ -13,6 +13,7 @@ def tokenize(
         Path,
         Option(
             help="Segments as .csv, .json, .parquet or .eaf, or frame features as .npy."
+            " Subtitles as .vtt, or a labelled copy of a video as .mp4."
             " With {name} in it, a file for each recording."
         ),
     ],
@@ -29,11 +30,13 @@ def tokenize(
     """Turn recordings into segments, each with its acton or phrase."""
     import pandas as pd
 
+    from acton.annotations import SUBTITLES
     from acton.corpora.resolver import resolve
     from acton.exports import FEATURES, NAME, WRITERS, paths_by_name, write_features, write_segments
     from acton.files import check_suffix
     from acton.lexicon.transcript import BATCH_FRAMES, NO_ACTON, Transcript
     from acton.motion.recording import Recording
+    from acton.report.labelled_video import LABELLED_VIDEO, write_labelled_video
     from acton.report.names import read_names
     from acton.settings import require
     from acton_platform.cli.arguments import sources_and_settings
@@ -42,7 +45,7 @@ def tokenize(
     from acton_platform.cli.outputs import check_apart, check_files
     from acton_platform.cli.wording import counted, left_out
 
-    check_suffix(out, [*WRITERS, FEATURES])
+    check_suffix(out, [*WRITERS, FEATURES, LABELLED_VIDEO])
     sources, hints = sources_and_settings(inputs)
     tokenizer = load_tokenizer(model, tracking_uri, device, k)
     wants_features = out.suffix.lower() == FEATURES
@@ -57,11 +60,12 @@ def tokenize(
     given = read_names(names, tokenizer, k) if names else None
     size = given.size if given else tokenizer.choose_size(k)
     batch = resolve(sources, hints)
+    folder = {FEATURES: "features", SUBTITLES: "subtitles", LABELLED_VIDEO: "labelled"}.get(out.suffix.lower())
     require(
-        NAME in str(out) or len(batch.names) <= 1 or not wants_features,
-        f"{out}: each of the {len(batch.names)} recordings needs a file; write --out 'features/{NAME}.npy'.",
+        NAME in str(out) or len(batch.names) <= 1 or not folder,
+        f"{out}: each of the {len(batch.names)} recordings needs a file; write --out '{folder}/{NAME}{out.suffix}'.",
     )
-    own_files = paths_by_name(out, batch.names) if NAME in str(out) or wants_features else {}
+    own_files = paths_by_name(out, batch.names) if NAME in str(out) or len(batch.names) == 1 else {}
     targets = list(own_files.values()) or [out]
     check_apart(targets, [*batch.files, *filter(None, [names])])
     check_files(targets, sources, overwrite)
@@ -81,8 +85,10 @@ def tokenize(
             return write_features(tokenizer.features(recording, channel), own_files[recording.name])
         transcript = tokenizer.transcript(recording, size, channel)
         require(transcript.actons.max() != NO_ACTON, f"{recording.origin}: no frame has a whole body.")
+        if out.suffix.lower() == LABELLED_VIDEO:
+            return write_labelled_video(recording, tabulate([transcript]), own_files[recording.name])
         if own_files:
-            return write_segments(tabulate([transcript]), own_files[recording.name])
+            return write_segments(tabulate([transcript]), own_files[recording.name], video=recording.source.video)
         waiting.append(transcript)
         # Short recordings share a table, since making one takes as long as tokenizing them.
         if (waiting_frames := waiting_frames + transcript.actons.size) > BATCH_FRAMES:
