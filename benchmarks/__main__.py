@@ -25,6 +25,8 @@ JOBS = {
     "composing": "benchmarks.composing:composing",
     "search": "benchmarks.searching:searching",
     "report": "benchmarks.reporting:reporting",
+    "video": "benchmarks.videos:speed",
+    "video_copies": "benchmarks.videos:copies",
     "sweep": "benchmarks.sweeps:overhead",
 }
 

@@ -8,7 +8,7 @@ import acton
 import acton_platform  # noqa: F401 (turns telemetry off before any test imports Ray or MLflow)
 from acton.process import tune_process
 from acton.video import weights
-from support import SHARED, small_corpus, write_corpus_folder
+from support import SHARED, require_program, small_corpus, write_corpus_folder
 
 FETCHED_POSE_MODEL = weights.model_folder()  # before the tests get a cache of their own
 tune_process()
@@ -38,6 +38,7 @@ def pose_model(private_environment):
     """The user's copy, which is also put in the tests' cache. CI fetches one, so there a missing one is a failure."""
     if not (FETCHED_POSE_MODEL.is_dir() and find_spec("av") and find_spec("ai_edge_litert")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs acton[video], and `acton fetch pose-model`")
+    require_program("ffmpeg")  # which makes the tests' videos
     weights.fetch_pose_model(str(FETCHED_POSE_MODEL))
     return FETCHED_POSE_MODEL
 

@@ -70,14 +70,6 @@ def require_program(name):
     return shutil.which(name)
 
 
-def make_video(target, *options):
-    """With FFmpeg's own program, so that the reader is tested on what another writer makes."""
-    quick = ["-preset", "ultrafast"] if target.suffix in (".mp4", ".mov", ".mkv") else []
-    words = [word for option in options for word in (option.split() if isinstance(option, str) else [option])]
-    subprocess.run([require_program("ffmpeg"), "-v", "error", "-y", *words, *quick, target], check=True)
-    return target
-
-
 def wait_until(condition, what, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

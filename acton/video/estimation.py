@@ -90,7 +90,9 @@ def _parts_poses(
     pool, before = ThreadPoolExecutor(threads), None
     try:
         for part, future in [(part, pool.submit(find, part)) for part in parts]:
-            while not wait([future], 0.2).done:
+            is_ready = False
+            while not is_ready:
+                is_ready = bool(wait([future], 0.2).done)
                 on_progress(sum(done.values()), len(wanted))
             yield (before := complete(part, future.result(), before))
     finally:

@@ -49,7 +49,8 @@ class Screen:
     """Shows the frames of one stream, for one thread: upright, and with square pixels."""
 
     def __init__(self, stream: VideoStream) -> None:
-        self.stored_size = stream.width * float(stream.sample_aspect_ratio or 1), float(stream.height)
+        codec = stream.codec_context
+        self.stored_size = codec.width * float(stream.sample_aspect_ratio or 1), float(codec.height)
         # Setting a converter up takes longer than using it.
         self._converters: dict[tuple[int, int, str], VideoReformatter] = defaultdict(VideoReformatter)
 

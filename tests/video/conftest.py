@@ -1,7 +1,7 @@
 import pytest
 
 import acton
-from support import make_video
+from benchmarks.videos import make_video
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 import acton
 from acton.video import weights
 from acton_platform.cli.app import app
-from support import make_video
+from benchmarks.videos import make_video
 
 WHEEL = "mediapipe-0.10.21-cp312-cp312-manylinux_2_28_x86_64.whl"
 

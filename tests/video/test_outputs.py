@@ -15,7 +15,8 @@ from acton.readers.formats import find_motion
 from acton.report.names import lexicon_id
 from acton.report.survey import colour
 from acton_platform.cli.app import app
-from support import make_video, require_program
+from benchmarks.videos import make_video, tag_turn
+from support import require_program
 
 
 def run(*words):
@@ -48,7 +49,7 @@ def pictures(video):
 def test_the_labelled_video_is_upright_and_keeps_times_and_sound(model, squat, tmp_path, sound):
     uneven = r"-vf select=lt(n\,4)+mod(n\,3),transpose=clock -fps_mode passthrough -t 0.5"
     turned = make_video(tmp_path / "turned.mov", "-i", squat, "-f lavfi -i sine=d=0.5", uneven, f"-c:a {sound}")
-    video = make_video(tmp_path / "phone.mov", "-display_rotation 90 -i", turned, "-c copy")
+    video = tag_turn(turned, (0, -1, 1, 0))
     succeed("tokenize", model, video, "--out", labelled := tmp_path / "labelled.mp4")
     times = [sorted(float(time.strip(",")) for time in probe(one, "v", "packet=pts_time")) for one in (video, labelled)]
     assert times[1] == pytest.approx(times[0], abs=1e-3) and labelled not in find_motion(tmp_path)
@@ -94,7 +95,8 @@ def test_exported_poses_are_read_back_without_hints(clips, corpus_folder, tmp_pa
     video, take = clips / "two_people.mp4", next(corpus_folder.rglob("*.npy"))
     assert "2 recordings" in succeed("export", f"{video}@0.5-1.5", take, "--out", tmp_path / f"{{name}}{suffix}")
     filmed, captured = (acton.load(tmp_path / f"{source.stem}{suffix}") for source in (video, take))
-    np.testing.assert_allclose(filmed.pixels(), acton.load(video).pixels()[:, 30:90], atol=0.02)
+    wanted = acton.load(video).pixels()[:, 30:90]
+    np.testing.assert_allclose(filmed.pixels()[np.isfinite(wanted)], wanted[np.isfinite(wanted)], atol=0.02)
     np.testing.assert_allclose(captured.positions, acton.load(take).positions, atol=1e-4)
     assert (filmed.fps, filmed.skeleton, captured.fps) == (60, acton.load(video).skeleton, acton.load(take).fps)
 

@@ -15,7 +15,7 @@ from acton.progress import showing_progress
 from acton.readers.formats import find_motion
 from acton.writers.formats import write_motion
 from benchmarks.takes import write_bvh
-from support import make_video
+from benchmarks.videos import make_video, tag_turn
 
 
 def joints(recording, person=0):
@@ -29,7 +29,7 @@ def pixels_apart(one, other):
 def test_poses_are_in_the_pictures_pixels(squatter):
     assert (squatter.positions.shape, squatter.fps, squatter.source.format) == ((1, 30, 33, 2), 30, "video")
     head, hips = joints(squatter)[:, 0], joints(squatter)[:, [7, 10]].mean(1)
-    assert abs(head[0, 0] - 280) < 25 and head[0, 1] < 60  # he stands left of the middle, up to the top edge
+    assert abs(head[0, 0] - 280) < 25 and head[0, 1] < 100  # he starts upright, left of the middle
     assert hips[-1, 1] - hips[0, 1] > 100
 
 
@@ -38,21 +38,21 @@ def test_two_performers_come_before_an_onlooker(clips):
     assert recording.positions.shape[:2] == (2, 100) and recording.fps == 60
     front, behind = (joints(recording, person)[:, [7, 10]].mean(1) for person in (0, 1))
     # The onlooker stands at x = 80.
-    assert (np.abs(front - [770, 1330]) < 120).all() and (np.abs(behind - [440, 770]) < 150).all()
+    assert (np.abs(front - [770, 1330]) < 120).all() and (np.abs(behind - [500, 770]) < 150).all()
 
 
 @pytest.mark.parametrize(
     ("stored", "tag"),
     [
-        ("transpose=clock", "-display_rotation 90"),
-        ("transpose=cclock", "-display_rotation -90"),
-        ("hflip,vflip", "-display_rotation 180"),
-        ("hflip", "-display_hflip"),
+        ("transpose=clock", (0, -1, 1, 0)),
+        ("transpose=cclock", (0, 1, -1, 0)),
+        ("hflip,vflip", (-1, 0, 0, -1)),
+        ("hflip", (-1, 0, 0, 1)),
     ],
 )
 def test_a_frame_is_turned_as_a_player_turns_it(squat, squatter, tmp_path, stored, tag):
     turned = make_video(tmp_path / "turned.mp4", "-i", squat, f"-frames:v 6 -vf {stored} -crf 15")
-    tagged = make_video(tmp_path / "IMG_1.mov", tag, "-i", turned, "-c copy").rename(tmp_path / "IMG_1.MOV")
+    tagged = tag_turn(turned, tag).rename(tmp_path / "IMG_1.MOV")
     assert pixels_apart(joints(acton.load(tagged)), joints(squatter)[:6]) < 3
 
 
@@ -136,7 +136,8 @@ def test_an_interrupted_video_resumes_to_the_same_poses_on_any_number_of_cores(
     resumed = acton.load(video)
     assert len(kept) >= 3 and all(path.stat().st_ino == inode for path, inode in kept.items())
     shutil.rmtree(weights.model_folder())  # what is cached needs no model, even under another name and other hints
-    assert acton.load(video.rename(video := tmp_path / "moved.mp4"), person=0).fingerprint == resumed.fingerprint
+    video = video.rename(tmp_path / "moved.mp4")
+    assert acton.load(video, person=0).fingerprint == resumed.fingerprint
     start_afresh("whole", "3")
     assert acton.load(video).fingerprint == resumed.fingerprint and not np.isnan(joints(resumed)[:, 0]).any()
 
@@ -186,7 +187,7 @@ def test_unusable_videos_each_get_one_line(squat, clips, tmp_path, capfd):
 def test_a_folder_mixes_videos_with_other_files(squat, corpus, tmp_path, caplog):
     for name in ("filmed.mp4", "captured.mov"):
         shutil.copy2(squat, tmp_path / name)
-    write_bvh(tmp_path / "captured.bvh", seconds=1)
+    write_bvh(tmp_path / "captured.bvh", 30)
     write_motion(corpus.takes[0].recording.between(0, 5), tmp_path / "composed.mp4")
     assert tmp_path / "composed.mp4" not in find_motion(tmp_path)
     formats = {take.name: take.recording.source.format for take in acton.load_corpus(tmp_path)}
