@@ -21,7 +21,7 @@ from acton.video.pose_cache import PoseCache
 RATE = 30
 """Of faster video, only every second, third, ... frame is looked at, since models see no more than this."""
 SHORTEST_PART = 120
-"""In frames that are looked at. Each part begins with a full search for people."""
+"""In frames that are wanted. Each part begins with a full search for people."""
 MOST_THREADS = 16
 MOST_DAMAGED = 0.1
 
@@ -32,7 +32,7 @@ class VideoPoses:
     frames: np.ndarray
     """Those that were looked at."""
     damaged: int
-    """How many more would have been, had they been whole."""
+    """How many of the frames that were wanted could not be decoded."""
     cuts: np.ndarray
     pose_frames: np.ndarray
     landmarks: np.ndarray
@@ -47,14 +47,13 @@ def timeline_of(path: Path) -> Timeline:
 def estimate_poses(path: Path) -> VideoPoses:
     """The result does not depend on the number of cores, or on interruptions."""
     timeline = timeline_of(path)
-    stride = max(round(timeline.capture_fps / RATE - 0.1), 1)
-    wanted = np.diff(timeline.slots // stride, prepend=-1) > 0
+    wanted, optional = _schedule(timeline)
     with progress_of(f"Finding poses in {path.name}") as on_progress:
-        parts = list(_parts_poses(path, timeline, wanted, on_progress))
+        parts = list(_parts_poses(path, timeline, wanted, optional, on_progress))
     frames, pose_frames, landmarks = (
         np.concatenate([getattr(part, name) for part in parts]) for name in ("frames", "pose_frames", "landmarks")
     )
-    if (damaged := int(wanted.sum()) - len(frames)) > MOST_DAMAGED * wanted.sum():
+    if (damaged := int(wanted.sum()) - sum(part.whole for part in parts)) > MOST_DAMAGED * wanted.sum():
         raise ActonError(f"this video is damaged: {damaged / wanted.sum():.0%} of its frames can't be decoded.")
     between = [part.frames[:1] for before, part in pairwise(parts) if part.cuts_from(before)]
     cuts = np.sort(np.concatenate([*between, *(part.cuts for part in parts)]))
@@ -62,13 +61,24 @@ def estimate_poses(path: Path) -> VideoPoses:
     return VideoPoses(timeline, frames, damaged, cuts, pose_frames, landmarks, size)
 
 
+def _schedule(timeline: Timeline) -> tuple[np.ndarray, np.ndarray]:
+    """The frames that are wanted, and every second of those that have a close neighbour on both sides."""
+    steps = timeline.slots // max(round(timeline.capture_fps / RATE - 0.1), 1)
+    has_neighbours = np.isin(steps - 1, steps) & np.isin(steps + 1, steps)
+    return np.diff(steps, prepend=-1) > 0, has_neighbours & (steps % 2 == 1) & (timeline.capture_fps > 0.75 * RATE)
+
+
 def _parts_poses(
-    path: Path, timeline: Timeline, wanted: np.ndarray, on_progress: Callable[[float, float], None]
+    path: Path,
+    timeline: Timeline,
+    wanted: np.ndarray,
+    optional: np.ndarray,
+    on_progress: Callable[[float, float], None],
 ) -> Iterator[PartPoses]:
     cache, stop, own = PoseCache(path), Event(), local()
     spans = list(pairwise(_bounds(timeline.keyframes, wanted)))
     threads = min(cores := _cores(), len(spans))
-    parts = [Part(path, timeline, start, end, wanted, cores // threads, stop) for start, end in spans]
+    parts = [Part(path, timeline, start, end, wanted, optional, cores // threads, stop) for start, end in spans]
     done = {part: (part.end - part.start) * cache.has(str(part.start)) for part in parts}
 
     def model() -> BlazePose:

@@ -18,7 +18,9 @@ MOST_TRIED = 4
 PRESENCE_TO_BEGIN, PRESENCE_TO_GO_ON = 0.9, 0.5
 SAME_PLACE = 0.06
 """Of a region's side, which is about one and a half body lengths."""
-TRUNK = [0, 11, 12, 23, 24]
+CALM_STEP = 0.02
+"""Of a region's side in a thirtieth of a second: about 1.5 m/s. Between slower poses, a straight line will do."""
+TRUNK, LIMBS = [0, 11, 12, 23, 24], [*range(11, 17), *range(23, 29)]
 
 Scene = tuple[Picture, list[Pose]]
 
@@ -28,12 +30,16 @@ class Follower:
         self._model, self._searches = model, count()
         self._recent: deque[Scene] = deque(maxlen=PICTURES_KEPT)
         self._since_search = 0
+        self.is_calm = False
+        """Nobody has just moved fast, come or gone."""
 
-    def follow(self, picture: Picture) -> list[Pose]:
-        """Where the last picture's people are now."""
+    def follow(self, picture: Picture, steps: int) -> list[Pose]:
+        """Where the last picture's people are now, so many thirtieths of a second later."""
         people: list[Pose] = []
+        self.is_calm = bool(self._recent)
         for before in self._recent[-1][1] if self._recent else ():
-            self._add(self._model.pose(picture, before.region), people)
+            is_kept = self._add(pose := self._model.pose(picture, before.region), people)
+            self.is_calm &= is_kept and _longest_step(before, pose) < steps * CALM_STEP
         return people
 
     def search(self, picture: Picture, people: list[Pose], is_cut: bool) -> None:
@@ -88,6 +94,11 @@ def is_taken(region: Region, people: Sequence[Pose]) -> bool:
         and 0.6 < region.side / other.region.side < 1.6
         for other in people
     )
+
+
+def _longest_step(before: Pose, now: Pose) -> float:
+    steps = np.linalg.norm(now.landmarks[LIMBS, :2] - before.landmarks[LIMBS, :2], axis=1)
+    return float(steps[now.landmarks[LIMBS, 2] > 0.5].max(initial=0) / now.region.side)
 
 
 def _is_same(one: Pose, other: Pose) -> bool:

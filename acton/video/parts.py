@@ -25,6 +25,8 @@ class Stopped(Exception):
 class PartPoses:
     frames: np.ndarray
     """Those that were looked at."""
+    whole: int
+    """How many of the wanted frames could be decoded."""
     cuts: np.ndarray
     """The frames among them that begin a new shot."""
     pose_frames: np.ndarray
@@ -62,21 +64,27 @@ class Part:
     end: int
     wanted: np.ndarray
     """For each frame of the video, whether to look at it."""
+    optional: np.ndarray
+    """And whether it may be skipped after all, while everybody is calm."""
     decoder_threads: int
     stop: Event
 
     def find_poses(self, model: BlazePose, on_frame: Callable[[int], None]) -> PartPoses:
         follower, scenes, cuts = Follower(model), dict[int, list[Pose]](), []
         first, last, size = list[np.ndarray](), list[np.ndarray](), (0.0, 0.0)
+        whole = steps = 0
         for frame, picture in self._pictures():
-            scenes[frame] = follower.follow(picture)
+            whole, steps = whole + 1, steps + 1
+            if self.optional[frame] and follower.is_calm and frame < self.end - 1:
+                continue
+            scenes[frame], steps = follower.follow(picture, steps), 0
             thumbnail, size = picture.thumbnail(), (picture.width, picture.height)
             first, last = first or [thumbnail], last or [thumbnail, thumbnail]
             cuts += [frame] * (is_cut := _is_cut(last[0], last[1], thumbnail))
             last = [thumbnail if is_cut else last[1], thumbnail]
             follower.search(picture, scenes[frame], is_cut)
             on_frame(frame)
-        return _packed(scenes, np.array(cuts, int), np.array(first + last), np.array(size))
+        return _packed(scenes, whole, np.array(cuts, int), np.array(first + last), np.array(size))
 
     def with_people(self, model: BlazePose, found: PartPoses, regions: list[Region]) -> PartPoses:
         """With those who are in `regions` as the part begins, as far as its first cut."""
@@ -85,7 +93,7 @@ class Part:
         for region in regions:
             pictures = self._pictures(end)
             Follower(model).trace(region, ((picture, scenes[frame]) for frame, picture in pictures if frame in scenes))
-        return _packed(scenes, found.cuts, found.thumbnails, found.size)
+        return _packed(scenes, found.whole, found.cuts, found.thumbnails, found.size)
 
     def _pictures(self, end: int | None = None) -> Iterator[tuple[int, Picture]]:
         with open_video(self.path) as (container, stream):
@@ -98,13 +106,15 @@ class Part:
                     yield number, screen.picture(frame)
 
 
-def _packed(scenes: dict[int, list[Pose]], cuts: np.ndarray, thumbnails: np.ndarray, size: np.ndarray) -> PartPoses:
+def _packed(
+    scenes: dict[int, list[Pose]], whole: int, cuts: np.ndarray, thumbnails: np.ndarray, size: np.ndarray
+) -> PartPoses:
     poses = [pose for people in scenes.values() for pose in people]
     frames = np.array(list(scenes), int)
     landmarks = np.array([pose.landmarks for pose in poses], np.float32).reshape(-1, LANDMARKS, 3)
     regions = np.array([pose.region for pose in poses]).reshape(-1, 4)
     pose_frames = np.repeat(frames, np.array([len(people) for people in scenes.values()], int))
-    return PartPoses(frames, cuts, pose_frames, landmarks, regions, thumbnails, size)
+    return PartPoses(frames, whole, cuts, pose_frames, landmarks, regions, thumbnails, size)
 
 
 def _is_cut(earlier: np.ndarray, last: np.ndarray, now: np.ndarray) -> bool:

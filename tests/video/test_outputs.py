@@ -98,7 +98,7 @@ def test_exported_poses_are_read_back_without_hints(clips, corpus_folder, tmp_pa
     wanted = acton.load(video).pixels()[:, 30:90]
     np.testing.assert_allclose(filmed.pixels()[np.isfinite(wanted)], wanted[np.isfinite(wanted)], atol=0.02)
     np.testing.assert_allclose(captured.positions, acton.load(take).positions, atol=1e-4)
-    assert (filmed.fps, filmed.skeleton, captured.fps) == (60, acton.load(video).skeleton, acton.load(take).fps)
+    assert (filmed.fps, filmed.source.layout, captured.fps) == (60, "mediapipe", acton.load(take).fps)
 
 
 def test_export_refuses_what_would_lose_or_double_a_recording(corpus_folder, tmp_path):

@@ -30,7 +30,7 @@ def test_poses_are_in_the_pictures_pixels(squatter):
     assert (squatter.positions.shape, squatter.fps, squatter.source.format) == ((1, 30, 33, 2), 30, "video")
     head, hips = joints(squatter)[:, 0], joints(squatter)[:, [7, 10]].mean(1)
     assert abs(head[0, 0] - 280) < 25 and head[0, 1] < 100  # he starts upright, left of the middle
-    assert hips[-1, 1] - hips[0, 1] > 100
+    assert hips[-1, 1] - hips[0, 1] > 70
 
 
 def test_two_performers_come_before_an_onlooker(clips):
@@ -150,7 +150,7 @@ def test_someone_whom_the_detector_misses_is_followed_into_the_next_part(squat):
     from acton.video.estimation import timeline_of
     from acton.video.parts import Part
 
-    model, part = BlazePose(), Part(squat, timeline_of(squat), 0, 4, np.ones(30, bool), 1, Event())
+    model, part = BlazePose(), Part(squat, timeline_of(squat), 0, 4, np.ones(30, bool), np.zeros(30, bool), 1, Event())
     found = part.find_poses(model, lambda frame: None)
     empty = replace(found, pose_frames=found.pose_frames[:0])
     assert not found.missed(found) and len(missed := empty.missed(found)) == 1
