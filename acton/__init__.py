@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from acton.exports import write_segments
     from acton.live.tokenizer import LiveTokenizer
     from acton.motion.recording import Recording
+    from acton.tasks.lifting import lift
     from acton.tasks.search import Excerpt, SearchIndex, align
     from acton.tasks.segmentation.segmenter import Segmenter
     from acton.tokenizer import Tokenizer
@@ -24,6 +25,7 @@ __all__ = [
     "Segmenter",
     "Tokenizer",
     "align",
+    "lift",
     "load",
     "load_corpus",
     "write_segments",
@@ -39,6 +41,7 @@ _HOMES = {
     "Segmenter": "acton.tasks.segmentation.segmenter",
     "Tokenizer": "acton.tokenizer",
     "align": "acton.tasks.search",
+    "lift": "acton.tasks.lifting",
     "load": "acton.corpora.loading",
     "load_corpus": "acton.corpora.loading",
     "write_segments": "acton.exports",

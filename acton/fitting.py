@@ -59,8 +59,8 @@ def motion_bank(
     stretches: Stretches = Body.stretches,
     joints: Sequence[str] = (),
 ) -> MotionBank:
-    """For a 3D `body`, of the 3D takes alone. With `joints`, the others are held still."""
-    if not (usable := [take for take in takes if take.recording.dims >= body.dims]):
+    """For a 3D `body` without a lifter, of the 3D takes alone. With `joints`, the others are held still."""
+    if not (usable := [take for take in takes if body.has_depth_for(take.recording)]):
         raise ActonError(
             f"{takes[0].recording.origin} is 2D, and so are the others, but other bodies and views are made from 3D"
             " motion; use a 3D corpus. A generator fitted on one with dims=2 takes 2D files."

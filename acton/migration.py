@@ -1,4 +1,4 @@
-"""What formats 1 and 2 left unsaid, as today's settings. With these, today's code gives the tokens that they gave."""
+"""What earlier formats left unsaid, as today's settings. With these, today's code gives the tokens that they gave."""
 
 from acton.settings import Settings, merged
 
@@ -18,6 +18,11 @@ MODELS_BEFORE_3: dict[str, Settings] = {
     },
     **{method: {"position_codes": True} for method in ("tan", "tcn", "tcc")},
 }
+
+
+def earlier_body(dims: int) -> Settings:
+    """A 3D model from before format 4 refused 2D recordings. It has the first lifter, whatever later ones there are."""
+    return BODY_BEFORE_3 | {"lifter": 1 if dims == 3 else None}
 
 
 def current_recipe(stored: Settings, version: int) -> Settings:

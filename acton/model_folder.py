@@ -18,15 +18,16 @@ from acton.lexicon.channel import Channel
 from acton.lexicon.familiarity import Familiarity
 from acton.lexicon.lexicon import Lexicon
 from acton.lexicon.phrases import Phrasebook
-from acton.migration import BODY_BEFORE_3, current_recipe
+from acton.migration import current_recipe, earlier_body
 from acton.motion.body import Body
+from acton.motion.lifting.stored import check_lifter
 from acton.motion.parts import WHOLE_BODY
 from acton.motion.skeleton import Skeleton
 from acton.recipe import Recipe
 from acton.settings import Settings, require
 from acton.training.checkpoint import load_weights, save_weights
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 DESCRIPTION, WEIGHTS, LEXICONS = "tokenizer.json", "encoder.safetensors", "lexicons.safetensors"
 PART_WEIGHTS, FAMILIARITY = "parts.safetensors", "familiarity.safetensors"
 FILES = (DESCRIPTION, WEIGHTS, LEXICONS, PART_WEIGHTS, FAMILIARITY)
@@ -60,11 +61,13 @@ def read_description(path: Path) -> tuple[Recipe, Body, Settings]:
         described = json.loads(path.read_bytes())
         if described["format_version"] not in range(1, FORMAT_VERSION + 1):
             raise ActonError(f"format version {described['format_version']} needs a newer release of acton.")
-        stored = BODY_BEFORE_3 | described["body"]
+        stored = earlier_body(described["body"]["dims"]) | described["body"]
         body = Body(
             **stored | {"skeleton": Skeleton.from_json(stored["skeleton"]), "ignored": tuple(stored["ignored"])}
         )
         require(body.dims in (2, 3) and 0 < body.rate < math.inf, "its body's dims or rate is damaged.")
+        if body.lifter is not None:
+            check_lifter(body.lifter)
         return Recipe.resolve(current_recipe(described["recipe"], described["format_version"])), body, described
 
 

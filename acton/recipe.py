@@ -33,7 +33,7 @@ class Recipe:
     rate: float | None = 30.0
     """Frames per second that the model sees; null for the corpus's own."""
     dims: Literal[2, 3] | None = None
-    """2 drops the depth of 3D recordings; null for the corpus's own."""
+    """3 lifts 2D recordings, and 2 drops the depth of 3D ones. null is 3, except for body=all on a 2D corpus."""
     model: dict[str, Any] = field(default_factory=dict)
     """The method's Config."""
     train: TrainConfig = field(default_factory=TrainConfig)

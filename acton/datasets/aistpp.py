@@ -1,11 +1,13 @@
 """AIST++ in its official layout."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from acton.corpora.corpus import Corpus, Take
 from acton.corpora.reading import OnProgress
 from acton.datasets.official import read_all
+from acton.datasets.splits import CROSS_SUBJECT
 from acton.errors import ActonError, error_context
 from acton.readers.precedence import ranked
 from acton.settings import Settings
@@ -14,6 +16,8 @@ NAME = re.compile(
     r"g(?P<genre>\w\w)_s(?P<situation>\w\w)_c\w+_(?P<dancer>d\d+)_m(?P<music>\w\w)(?P<piece>\d)_(?P<choreography>ch\d+)"
 )
 DROPPED_BY_THE_TAN_AUTHORS = "gHO_sFM_cAll_d20_mHO5_ch13"
+TEST_DANCERS = ("d03", "d05", "d09", "d11", "d15", "d18", "d21", "d22", "d26", "d30")
+"""Of the cross-subject split, which is ours: one of each genre's three."""
 
 
 def find_aistpp(folder: Path) -> Path | None:
@@ -46,6 +50,15 @@ def load_aistpp(root: Path, hints: Settings, on_progress: OnProgress | None = No
         split = "basic" if basic else "train"
         takes.append(Take(recording, name["dancer"], name["genre"], label, split, tempo=_tempo(name)))
     return Corpus("aistpp", tuple(takes), protocol="aistpp")
+
+
+def load_aistpp_by_dancer(root: Path, hints: Settings, on_progress: OnProgress | None = None) -> Corpus:
+    """The cross-subject split: basic and advanced dances alike are divided by their dancers."""
+    takes = load_aistpp(root, hints, on_progress).takes
+    return Corpus(
+        f"aistpp:{CROSS_SUBJECT}",
+        tuple(replace(take, split="test" if take.subject in TEST_DANCERS else "train") for take in takes),
+    )
 
 
 def _tempo(name: re.Match[str]) -> float:

@@ -1,4 +1,4 @@
-"""From a sensor's frames to the model's joints, in metres with Y up and with short gaps filled."""
+"""From a sensor's frames to the model's joints, in metres with Y up, with short gaps filled and with depth."""
 
 import math
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from acton.errors import ActonError
+from acton.live.windows import LiveLifting
 from acton.motion import axes
 from acton.motion.body import Body
 from acton.motion.gaps import GapFiller, blank_codes, blank_strays, blank_zeros_except, centre_joint, drop_opening_jump
@@ -14,6 +15,7 @@ from acton.motion.mapping import with_unseen_joints
 from acton.motion.proportions import adult_scale, sampled
 from acton.motion.recording import Source
 from acton.motion.skeleton import Skeleton
+from acton.notices import silenced
 from acton.readers.arrays import as_given
 from acton.readers.conversion import convert
 from acton.readers.precedence import RankedHints
@@ -35,13 +37,17 @@ class Calibration:
     scored: bool
     """The third coordinate is a confidence."""
     genuine_zeros: list[int]
+    lifted: bool
+    """The frames are 2D, and the model is not."""
 
     @classmethod
     def of(cls, frames: np.ndarray, hints: RankedHints, body: Body, least_tracked: int = 1) -> Calibration:
         raw = as_given(frames)
         recording = convert(raw, "the body", "", hints)
         body.check(recording)
-        poses = body.own_joints(recording.positions[0], recording.skeleton)
+        with silenced():
+            deep = body.lifted(recording)
+        poses = body.own_joints(deep.positions[0], deep.skeleton)
         if body.tracked(body.repaired(poses, recording.fps).poses if body.repair else poses).sum() < least_tracked:
             raise ActonError("it holds too few frames in which enough of the body is tracked.")
         scored, index = raw.positions.shape[-1] < frames.shape[-1], index_of(hints.joints or ())
@@ -50,7 +56,7 @@ class Calibration:
         blank_zeros_except(positions, zeros)
         _, metres = axes.find_units(recording.source.units, adult_scale(sampled(positions), recording.skeleton))
         skeleton = with_unseen_joints(recording.skeleton, recording.source.layout)
-        return cls(skeleton, recording.source, metres, scored, zeros)
+        return cls(skeleton, recording.source, metres, scored, zeros, body.lifts(recording))
 
     def standing(self, frames: np.ndarray) -> np.ndarray:
         positions = _sound(frames, self.scored)
@@ -70,6 +76,7 @@ class StreamPreprocessor:
         self._overlap = self.opening_frames * 3 // 4
         self._held: np.ndarray | None = None
         self._filler: GapFiller | None = None
+        self._lifting: LiveLifting | None = None
         self._skipped = 0
         self._waited = 0
 
@@ -89,13 +96,18 @@ class StreamPreprocessor:
         if self.calibration is None:
             self._held = frames[-self._overlap :]
             return self.skip(len(frames) - (0 if last else self._overlap))
-        positions = self.calibration.standing(frames)
+        positions, skeleton = self.calibration.standing(frames), self.calibration.skeleton
         if self._filler is None:
             if not self._skipped:
-                drop_opening_jump(positions[None], self.calibration.skeleton, self.fps)
+                drop_opening_jump(positions[None], skeleton, self.fps)
             lost = min(self._skipped, math.ceil(self.fps) + 1)
             self._filler = GapFiller(self.fps, np.full((lost, *positions.shape[1:]), np.nan))
-        return self.body.own_joints(self._filler.push(positions, last), self.calibration.skeleton)
+            if self.calibration.lifted:
+                self._lifting = LiveLifting(self.body.lifter_network, skeleton, self.fps)
+        positions = self._filler.push(positions, last)
+        if self._lifting:
+            positions, skeleton = self._lifting.push(positions, last), skeleton.with_whole_core()
+        return self.body.own_joints(positions, skeleton)
 
     def _calibrated(self, frames: np.ndarray, last: bool) -> Calibration | None:
         """None if it is worth waiting for a better view."""

@@ -17,6 +17,7 @@ from acton.live.windows import LiveRepair
 from acton.motion import axes
 from acton.motion.gaps import longest_filled_gap
 from acton.motion.layouts import known_order
+from acton.motion.lifting.poses import reach_frames
 from acton.motion.parts import WHOLE_BODY
 from acton.motion.recording import Source
 from acton.motion.runs import run_bounds
@@ -97,10 +98,15 @@ class LiveTokenizer:
 
     @property
     def delay_frames(self) -> int:
-        """At worst, frame i is decided, and a segment with `end` i returned, by the push of frame i + this."""
+        """At worst, frame i is decided, and a segment with `end` i returned, by the push of frame i + this.
+
+        It includes lifting from when the stream is known to be 2D, which is when `source` is known.
+        """
         judging = familiarity.reach(self._body)[1] if self._known else 0
         ahead = math.ceil((max(self._reach.ahead + self._lag, judging) + 0.5) * self.fps / self._body.rate)
         ahead += self._repair.always + self._repair.while_missing if self._repair else 0
+        if (calibration := self._preprocessor.calibration) and calibration.lifted:
+            ahead += reach_frames(self._body.lifter_network, self.fps)[1]
         return max(ahead + longest_filled_gap(self.fps), self._preprocessor.opening_frames) + self._every - 1
 
     @property

@@ -1,4 +1,4 @@
-"""Repair and unlikeness for frames that are still arriving. Each runs its offline code on a window that slides."""
+"""Lifting, repair and unlikeness for frames that are still arriving. Each runs its offline code on a sliding window."""
 
 import math
 
@@ -7,8 +7,31 @@ import numpy as np
 from acton.lexicon import familiarity
 from acton.lexicon.familiarity import Familiarity
 from acton.motion.body import Body
+from acton.motion.lifting.network import LifterNetwork
+from acton.motion.lifting.poses import reach_frames
+from acton.motion.lifting.recordings import lift_track
 from acton.motion.repair.pipeline import BEHIND_SECONDS, ahead_frames
-from acton.motion.skeleton import CORE_JOINTS
+from acton.motion.skeleton import CORE_JOINTS, Skeleton
+
+
+class LiveLifting:
+    """At the source's rate: from the sensor's 2D joints to 3D ones, with the whole core body."""
+
+    def __init__(self, network: LifterNetwork, skeleton: Skeleton, fps: float) -> None:
+        self.network, self.skeleton, self.fps = network, skeleton, fps
+        self.behind, self.ahead = reach_frames(network, fps)
+        self._points, self._given = np.zeros((0, len(skeleton.joints), 2)), 0
+
+    def push(self, points: np.ndarray, last: bool) -> np.ndarray:
+        """The next poses that nothing later can change."""
+        self._points = np.concatenate([self._points, points])
+        end = len(self._points) - (0 if last else self.ahead)
+        if end <= self._given:
+            return np.zeros((0, len(self.skeleton.with_whole_core().joints), 3))
+        ready = lift_track(self.network, self._points, self.skeleton, self.fps).poses[self._given : end]
+        self._given = min(end, self.behind)
+        self._points = self._points[end - self._given :].copy()
+        return ready
 
 
 class LiveRepair:

@@ -9,10 +9,13 @@ import numpy as np
 
 from acton.errors import ActonError
 from acton.motion.geometry import core_point, hip_centre, squared_length
+from acton.motion.lifting.network import LifterNetwork
+from acton.motion.lifting.recordings import lift_recording
+from acton.motion.lifting.stored import LATEST_LIFTER, shipped_lifter
 from acton.motion.proportions import core_body
 from acton.motion.recording import Recording
 from acton.motion.repair.completion import LEAST_JOINTS, is_enough
-from acton.motion.repair.pipeline import Repaired, repair
+from acton.motion.repair.pipeline import GLITCHES, Repaired, repair
 from acton.motion.runs import true_runs
 from acton.motion.skeleton import CORE, CORE_JOINTS, Skeleton
 from acton.motion.standard import at_standard_size, memory_frames
@@ -55,22 +58,21 @@ class Body:
     """Faults of capture are mended, and missing joints are given a likely place."""
     ignored: tuple[str, ...] = ()
     """Core joints that no training recording had. They count as missing in any other recording too."""
+    lifter: int | None = None
+    """The number of the shipped lifter that gives 2D recordings their depth. A 2D body has none."""
 
     @classmethod
     def fitting(
         cls, recordings: Sequence[Recording], kind: BodyKind, rate: float | None, dims: int | None, repair: bool = False
     ) -> Body:
-        """`rate` and `dims` default to the recordings' own."""
+        """`rate` defaults to the recordings' own. `dims` defaults to 3, unless all of 2D recordings' joints are used."""
         first, core = recordings[0], kind != "all"
-        if dims is None and (other := next((r for r in recordings if r.dims != first.dims), None)):
-            raise ActonError(
-                f"{other.origin} is {other.dims}D but {first.origin} is {first.dims}D; dims=2 fits on both."
-            )
+        dims = dims or (3 if core else max(recording.dims for recording in recordings))
         rate = float(rate or Counter(recording.fps for recording in recordings).most_common(1)[0][0])
-        ignored = tuple(name for name in first.skeleton.lacking if all(name in r.skeleton.lacking for r in recordings))
-        body = cls(
-            CORE if core else first.skeleton, rate, dims or first.dims, core, kind == "standard", repair, ignored
-        )
+        lacking = first.skeleton.lacking if repair and core else []
+        ignored = tuple(name for name in lacking if all(name in r.skeleton.lacking for r in recordings))
+        skeleton, lifter = CORE if core else first.skeleton.with_whole_core(), LATEST_LIFTER if dims == 3 else None
+        body = cls(skeleton, rate, dims, core, kind == "standard", repair, ignored, lifter)
         for recording in recordings:
             body.check(recording)
         return body
@@ -84,11 +86,27 @@ class Body:
         """Over how many frames, up to the present, the core body's size and tilt are measured."""
         return memory_frames(self.rate, self.on_figure)
 
+    @property
+    def lifter_network(self) -> LifterNetwork:
+        assert self.lifter
+        return shipped_lifter(self.lifter)
+
+    def has_depth_for(self, recording: Recording) -> bool:
+        """Whether the recording has as many dimensions as this body, or can be lifted."""
+        return recording.dims >= self.dims or self.lifter is not None
+
+    def lifts(self, recording: Recording) -> bool:
+        return recording.dims < self.dims and self.lifter is not None
+
+    def lifted(self, recording: Recording) -> Recording:
+        """In 3D, if it is 2D and this body is not."""
+        return lift_recording(self.lifter_network, recording) if self.lifts(recording) else recording
+
     def check(self, recording: Recording) -> None:
         origin, lacking = recording.origin, recording.skeleton.lacking
-        if recording.dims < self.dims:
-            raise ActonError(f"{origin} is 2D but the model is 3D; fit one with dims=2.")
-        if lacking and not (self.repair and self.core):
+        if not self.has_depth_for(recording):
+            raise ActonError(f"{origin} is 2D, and 3D motion is needed here.")
+        if lacking and not (self.lifts(recording) or (self.repair and self.core)):
             raise ActonError(
                 f"{origin}: this model needs a full body, and it lacks {', '.join(lacking)};"
                 " one fitted with the default settings takes part of a body."
@@ -98,7 +116,8 @@ class Body:
                 f"{origin}: it lacks {', '.join(lacking)}. Of the joints that the model uses, both shoulders or both"
                 f" hips and {LEAST_JOINTS - 2} more are needed; if it has them under other names, give a mapping."
             )
-        lacking = [joint for joint in self.skeleton.joints if joint not in recording.skeleton.joints]
+        joints = recording.skeleton.with_whole_core().joints
+        lacking = [joint for joint in self.skeleton.joints if joint not in joints]
         if lacking and not self.core:
             raise ActonError(
                 f"{origin} lacks {', '.join(lacking)}, which a model with body=all needs;"
@@ -107,7 +126,7 @@ class Body:
 
     def stretches(self, recording: Recording) -> list[Stretch]:
         self.check(recording)
-        step, stretches = recording.fps / self.rate, []
+        recording, step, stretches = self.lifted(recording), recording.fps / self.rate, []
         for person, track in enumerate(recording.positions):
             poses = self.own_joints(track, recording.skeleton)
             if self.repair:
@@ -157,7 +176,7 @@ class Body:
 
     def _told(self, result: Repaired, recording: Recording) -> np.ndarray:
         if result.exchanged.any() or result.thrown.any():
-            notify(recording.origin, "glitches were repaired: joints that leapt away, or exchanged left and right")
+            notify(recording.origin, GLITCHES)
         if result.hidden.any():
             hidden = [CORE_JOINTS[joint] for joint in np.flatnonzero(result.hidden.any(0))]
             if lacking := [name for name in recording.skeleton.lacking if name not in self.ignored]:

@@ -12,6 +12,8 @@ CORE_JOINTS = (
     "right_hip", "right_knee", "right_ankle",
 )  # fmt: skip
 CORE_PARENTS = (1, 7, 1, 2, 10, 4, 5, -1, 7, 8, 7, 10, 11)
+OTHER_SIDE = [0, 4, 5, 6, 1, 2, 3, 10, 11, 12, 7, 8, 9]
+"""For each core joint, its counterpart in a mirror."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,12 @@ class Skeleton:
     @property
     def lacking(self) -> list[str]:
         return [name for name, sources in zip(CORE_JOINTS, self.core, strict=True) if not sources]
+
+    def with_whole_core(self) -> Skeleton:
+        """A core joint that it lacks is the joint of that name, which is added if there is none."""
+        joints = (*self.joints, *(name for name in self.lacking if name not in self.joints))
+        core = tuple(point or (joints.index(name),) for name, point in zip(CORE_JOINTS, self.core, strict=True))
+        return Skeleton(joints, self.parents + (-1,) * (len(joints) - len(self.joints)), core)
 
     @property
     def core_leaders(self) -> list[int]:

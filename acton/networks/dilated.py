@@ -27,6 +27,8 @@ class _Block(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         # A product over three shifted copies, since a convolution's kernel is planned anew for each length.
-        steps, reach = x.shape[1], self.dilation
-        padded = nn.functional.pad(self.norm(x), (0, 0, reach, reach))
+        steps, reach, normed = x.shape[1], self.dilation, self.norm(x)
+        if torch.is_autocast_enabled(x.device.type):  # now, rather than after it is copied three times
+            normed = normed.to(torch.get_autocast_dtype(x.device.type))
+        padded = nn.functional.pad(normed, (0, 0, reach, reach))
         return x + self.mix(torch.cat([padded[:, tap * reach : tap * reach + steps] for tap in range(3)], -1))

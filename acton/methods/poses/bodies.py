@@ -36,6 +36,11 @@ def bones_of(clips: Tensor) -> tuple[Tensor, Tensor]:
     return bones / lengths.clamp(min=TINY)[..., None], lengths.mean(1)
 
 
+def from_bones(directions: Tensor, lengths: Tensor) -> Tensor:
+    """The way back from `bones_of`, to poses about the hips."""
+    return torch.einsum("jb,ctbd->ctjd", _tables(directions.device)[1], directions * lengths[:, None, :, None])
+
+
 def varied(lengths: Tensor, variety: float) -> Tensor:
     """New bodies: each kind of bone up to 1 + `variety` times longer or shorter, on both sides alike."""
     exponents = 2 * torch.rand(len(lengths), len(KINDS), device=lengths.device) - 1
@@ -44,11 +49,9 @@ def varied(lengths: Tensor, variety: float) -> Tensor:
 
 def on_bodies(clips: Tensor, lengths: Tensor) -> Tensor:
     """Bone directions are kept, and the hips' path is scaled with the legs."""
-    _, to_joints, _, legs = _tables(clips.device)
-    directions, own = bones_of(clips)
+    (directions, own), legs = bones_of(clips), _tables(clips.device)[3]
     stride = (lengths @ legs) / (own @ legs).clamp(min=TINY)
-    poses = torch.einsum("jb,ctbd->ctjd", to_joints, directions * lengths[:, None, :, None])
-    return poses + (hip_centre(clips, CORE) * stride[:, None, None])[:, :, None]
+    return from_bones(directions, lengths) + (hip_centre(clips, CORE) * stride[:, None, None])[:, :, None]
 
 
 def seen_from(clips: Tensor, views: Tensor, dims: int) -> Tensor:

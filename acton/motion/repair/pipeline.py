@@ -8,6 +8,7 @@ from acton.motion.gaps import fill_gaps
 from acton.motion.repair import completion, outliers, sides
 
 BEHIND_SECONDS = completion.MEMORY_SECONDS + outliers.LENGTH_MEMORY_SECONDS + 3 * sides.LONGEST_SECONDS
+GLITCHES = "glitches were repaired: joints that leapt away, or exchanged left and right"
 
 
 class Repaired(NamedTuple):
@@ -43,3 +44,8 @@ def ahead_frames(fps: float) -> tuple[int, int]:
     longest = outliers.longest_spike(fps)
     always = int(sides.LONGEST_SECONDS * fps) + longest + outliers.ANCHORS - 1
     return always, int(completion.AHEAD_SECONDS * fps) + 2 * longest + 1
+
+
+def unhidden_ahead_frames(fps: float) -> int:
+    """The most of those for a joint that is not `hidden`, and for telling whether it is."""
+    return sum(ahead_frames(fps)) - int(completion.AHEAD_SECONDS * fps)

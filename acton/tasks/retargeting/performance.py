@@ -65,7 +65,7 @@ class Performance:
             recording.frames / recording.fps * body.rate <= MOST_FRAMES,
             f"{recording.origin}: it is longer than the {MOST_FRAMES / body.rate / 60:.0f} minutes allowed.",
         )
-        first = replace(recording, positions=recording.positions[:1, ..., : body.dims])
+        first = body.lifted(replace(recording, positions=recording.positions[:1, ..., : body.dims]))
         with error_context(f"{recording.origin}, first person"):
             rig = Rig.fitting([first], core=True)
         poses = rig.joints_of(first, 0)

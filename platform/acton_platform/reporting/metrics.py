@@ -7,11 +7,11 @@ from math import isnan, nan
 TOKEN_METRICS = ("tau", "nmi", "f2")
 ALWAYS_SHOWN = ("transfer", "seconds", "actons")
 """NMI and F2 can be won with one token per recording. These show when they have been."""
-DECIMALS = {"actons": 1, "f2": 2, "seconds": 2, "dwell": 2, "*_mse": 2}
+DECIMALS = {"actons": 1, "f2": 2, "seconds": 2, "dwell": 2, "*_mse": 2, "*_error*": 2}
 BETTER = {
     "↑": "tau nmi transfer mof edit *f1_* *map_* *_map *_accuracy *_boundary_* phrase_shortening steady_* search_top*"
     " parts_* whole_* view_from_static identity_from_motion",
-    "↓": "f[1-9] f10 *_mse *_bits phrase_strays view_from_motion identity_from_static",
+    "↓": "f[1-9] f10 *_mse *_error* *_bits phrase_strays view_from_motion identity_from_static",
 }
 """A metric that matches no pattern, such as a duration, gets no arrow."""
 ARROWS_EXPLAINED = "↑ means that higher is better, and ↓ that lower is better."

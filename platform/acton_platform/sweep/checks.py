@@ -65,11 +65,11 @@ def check_tables(tables: Mapping[str, TableConfig], trials: Sequence[Trial]) -> 
 def _check_training_dims(recipe: Recipe, body: Body, trial_data: TrialData) -> None:
     if recipe.method_class.training_body is Method.training_body:
         return  # spares building a large network
-    dims = recipe.new_method(body, torch.device("cpu")).training_body.dims
+    trained = recipe.new_method(body, torch.device("cpu")).training_body
     require(
-        any(take.recording.dims >= dims for take in trial_data.encoder_takes),
-        f"method={recipe.method} trains on {dims}D motion, and {trial_data.encoder_corpus.name} is 2D; give this"
-        " variant dims=2 and encoder_data=A_3D_CORPUS, such as synthetic.",
+        any(trained.has_depth_for(take.recording) for take in trial_data.encoder_takes),
+        f"method={recipe.method} trains on {trained.dims}D motion, and {trial_data.encoder_corpus.name} is 2D; give this"
+        " variant encoder_data=A_3D_CORPUS, such as synthetic.",
     )
 
 

@@ -6,7 +6,7 @@ from acton.corpora.corpus import Corpus
 from acton.evaluation.faults import FAULTS
 from acton.evaluation.steadiness import SteadinessConfig, score_steadiness, twins
 from acton.recipe import Recipe
-from acton.settings import Settings
+from acton.settings import Settings, require
 from acton_platform.sweep.tasks.base import Job, Task
 from acton_platform.sweep.trial_data import TrialData
 from acton_platform.tracking.scores import Scores
@@ -24,16 +24,22 @@ class Steadiness(Task[SteadinessConfig]):
         return [self.config.device_data] if self.config.device_data else []
 
     def keyed(self, recipe: Recipe) -> Settings:
-        return {"faults": self.config.faults}
+        return {"faults": self.config.faults, "cameras": self.config.cameras}
 
     def check(self, recipe: Recipe, trial_data: TrialData) -> None:
+        for recording in (take.recording for take in trial_data.scored_takes if self.config.cameras):
+            require(recording.dims == 3, f"steadiness.cameras films 3D motion, and {recording.origin} is 2D.")
         if other := self._other_device(trial_data):
             twins(trial_data.scored_takes, other)
 
     def run(self, job: Job, folder: Path) -> Scores:
         trial_data = job.trial_data
         return score_steadiness(
-            job.tokenizer, trial_data.scored_takes, self.config.faults, self._other_device(trial_data)
+            job.tokenizer,
+            trial_data.scored_takes,
+            self.config.faults,
+            self._other_device(trial_data),
+            self.config.cameras,
         )
 
     def _other_device(self, trial_data: TrialData) -> Corpus | None:

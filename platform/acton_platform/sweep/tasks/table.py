@@ -3,6 +3,7 @@
 from acton_platform.sweep.tasks.base import Task
 from acton_platform.sweep.tasks.detection import Detection
 from acton_platform.sweep.tasks.genre import Genre
+from acton_platform.sweep.tasks.lifting import Lifting
 from acton_platform.sweep.tasks.pairs import Pairs
 from acton_platform.sweep.tasks.phrases import Phrases
 from acton_platform.sweep.tasks.recognition import Recognition
@@ -13,5 +14,7 @@ from acton_platform.sweep.tasks.steadiness import Steadiness
 
 TASKS: dict[str, type[Task]] = {
     task.name: task
-    for task in (Genre, Detection, Retargeting, Segmentation, Recognition, Retrieval, Phrases, Pairs, Steadiness)
-}
+    for task in (
+        Genre, Detection, Retargeting, Segmentation, Recognition, Retrieval, Phrases, Pairs, Steadiness, Lifting
+    )
+}  # fmt: skip
