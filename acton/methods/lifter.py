@@ -35,8 +35,6 @@ class LifterConfig(LifterShape):
     """Half of the crops get bones that are up to this much longer or shorter."""
     velocity: float = 1.0
     """The weight of errors in the change from step to step."""
-    aligned: float = 0.0
-    muon: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -49,11 +47,11 @@ class Lifter(LearnedMethod):
     Config = LifterConfig
     config: LifterConfig
     presets: ClassVar[Mapping[str, Settings]] = {
-        size: {"train": {"learning_rate": 4e-3, "warmup": 0.03, "weight_decay": 0.03, "clip": 1.0}} | settings
+        size: {"train": {"learning_rate": 6e-3, "warmup": 0.03, "weight_decay": 0.03, "clip": 1.0}} | settings
         for size, settings in {
             "tiny": {"train.steps": 20, "model": {"width": 32, "dilations": [1, 2], "crops": 16}},
-            "small": {"train.steps": 1000},
-            "paper": {"train.steps": 10_000},
+            "small": {"train.steps": 6000},
+            "paper": {"train.steps": 20_000, "model": {"width": 256, "dilations": [1, 2, 4, 1] * 2, "crops": 512}},
         }.items()
     }
 
@@ -71,7 +69,9 @@ class Lifter(LearnedMethod):
         """The poses as they are lifted from a view along Z."""
         stride = max(self.frames_in(self.config.step_seconds), 1)
         poses = self.network(motion[:, ::stride, :, :2])[0]
-        return facing_forward(poses, leftward(poses, CORE)).flatten(2).repeat_interleave(stride, 1)[:, : motion.shape[1]]
+        return (
+            facing_forward(poses, leftward(poses, CORE)).flatten(2).repeat_interleave(stride, 1)[:, : motion.shape[1]]
+        )
 
     def prepare(self, bank: MotionBank, upstream: Mapping[str, Method]) -> None:
         frames = torch.zeros(int(bank.performers.max()) + 1).index_add(0, bank.performers, bank.lengths.float())
@@ -108,9 +108,7 @@ class Lifter(LearnedMethod):
         return _mean_length(errors * shown[..., None]) + self.config.velocity * _mean_length(changes)
 
     def optimiser(self, learning_rate: float, weight_decay: float) -> torch.optim.Optimizer:
-        """Muon, which trains matrices only: biases and the norms' gains stay as they start."""
-        if not self.config.muon:
-            return super().optimiser(learning_rate, weight_decay)
+        """Muon, which learns this far sooner than AdamW. It trains matrices only, so biases stay as they start."""
         matrices = [one for one in self.parameters() if one.requires_grad_(one.ndim == 2).requires_grad]
         return torch.optim.Muon(matrices, learning_rate, weight_decay, momentum=0.9, adjust_lr_fn="match_rms_adamw")
 

@@ -56,9 +56,9 @@ def filmed(clips: Tensor) -> tuple[Tensor, Tensor]:
 def detected(points: Tensor) -> Tensor:
     """With noise, glitches, and NaN for joints that are hidden or out of frame."""
     (count, steps, joints, _), device = points.shape, points.device
-    strengths = NOISE_METRES * torch.rand(2, count, 1, 1, 1, device=device) ** torch.tensor([1, 3], device=device).view(2, 1, 1, 1, 1)
-    noise = torch.randn_like(points)
-    points = points + strengths[0] * noise + 3 * strengths[1] * hann_mean(noise.roll(1, 0), 4)
+    # One draw serves three faults, each of which takes another clip's numbers.
+    (white, drifting), noise = torch.rand(2, count, 1, 1, 1, device=device), torch.randn_like(points)
+    points = points + NOISE_METRES * (white * noise + 3 * drifting**3 * hann_mean(noise.roll(1, 0), 4))
     thrown = torch.rand(count, steps, joints, 1, device=device) < THROWN_SHARE
     points = points + thrown * THROWN_METRES * noise.roll(2, 0)
     exchanged = (torch.rand(count, steps, 1, device=device) < EXCHANGED_SHARE) & torch.tensor(LEGS, device=device)

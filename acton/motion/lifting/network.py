@@ -24,7 +24,7 @@ CAMERA_NUMBERS = 4
 
 @dataclass(kw_only=True)
 class LifterShape:
-    width: int = 256
+    width: int = 224
     dilations: list[int] = field(default_factory=lambda: [1, 2, 4, 1, 4])
     step_seconds: float = 0.1
     """Between the poses that the network is given."""
