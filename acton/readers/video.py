@@ -10,6 +10,7 @@ from acton.motion.gaps import LONGEST_FILLED_GAP_SECONDS
 from acton.readers.raw import RawMotion, check_size
 from acton.readers.tracking import NOBODY, scored, track_people
 from acton.video.extra import require_extra
+from acton.video.facing import restore_facing
 
 MARGIN = 0.01
 """Of the picture's size. A joint further outside it is only the network's guess."""
@@ -32,6 +33,7 @@ def read_video(path: Path) -> RawMotion:
     check_size(length, poses.shape[1], len(tracked.positions))
     places = found.frames if timeline.is_even else timeline.seconds[found.frames] * timeline.fps
     shots = np.searchsorted(found.cuts, found.frames, "right")
+    tracks = (restore_facing(one, places / timeline.capture_fps, shots) for one in tracked.positions)
     longest = LONGEST_FILLED_GAP_SECONDS * timeline.capture_fps
     notes = {
         f"its frame rate varies, so frames are counted at an even {timeline.fps:g} fps": not timeline.is_even,
@@ -42,7 +44,7 @@ def read_video(path: Path) -> RawMotion:
     }
     return replace(
         tracked,
-        positions=np.stack([_at_every_frame(one, places, shots, length, longest) for one in tracked.positions]),
+        positions=np.stack([_at_every_frame(one, places, shots, length, longest) for one in tracks]),
         fps=timeline.capture_fps,
         playback_fps=timeline.fps,
         cuts=tuple(timeline.slots[found.cuts].tolist()),
