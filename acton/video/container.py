@@ -71,7 +71,7 @@ def read_timeline(path: Path) -> Timeline:
             if stamp is None or not packet.size or not packet.time_base:
                 continue
             last = max(last, (stamp + (packet.duration or 0)) * float(packet.time_base))
-            if packet.stream.index == stream.index and not packet.is_discard:
+            if packet.stream_index == stream.index and not packet.is_discard:
                 shown.append(stamp)
                 keys += [stamp] * (packet.is_keyframe and not is_counted)
         if len(stamps := np.unique(shown)) < 2:

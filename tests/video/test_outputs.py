@@ -1,5 +1,6 @@
 """The labelled video, subtitles, ELAN, exported poses and the report without a model."""
 
+import shlex
 import subprocess
 
 import numpy as np
@@ -110,8 +111,18 @@ def test_export_refuses_what_would_lose_or_double_a_recording(corpus_folder, tmp
     )
 
 
-def test_a_report_without_a_model_has_the_lexicon_that_fit_gives(corpus_folder, tmp_path):
-    assert "(K = 12)" in succeed("report", corpus_folder, "method=raw", "--k", 12, "--out", tmp_path / "report.html")
-    succeed("fit", corpus_folder, "method=raw", "lexicon.sizes=[10,12]", "--out", tmp_path / "model")
-    assert lexicon_id(acton.Tokenizer.load(tmp_path / "model"), 12) in (tmp_path / "report.html").read_text()
-    assert "this is a model" in str(run("report", tmp_path / "model", "--out", tmp_path / "a.html").exception)
+def test_a_report_without_a_model_says_how_to_keep_it(corpus_folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    said = succeed("report", corpus_folder, "method=raw", "--k", 12, "--out", "report.html")
+    succeed(*shlex.split(said.partition("To keep it: acton ")[2]))
+    assert lexicon_id(acton.Tokenizer.load("model"), 12) in (tmp_path / "report.html").read_text()
+    assert "this is a model" in str(run("report", "model", "--out", "a.html").exception)
+
+
+def test_two_squats_without_feet_get_tokens_throughout_and_recur(clips, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    said = succeed("report", clips / "two_squats.mp4", "--out", "report.html")
+    succeed(*shlex.split(said.partition("To keep it: acton ")[2]))
+    actons = acton.Tokenizer.load("model").transcript(acton.load(clips / "two_squats.mp4"), 3).actons[0]
+    assert len(actons) == 210 and actons.min() >= 0
+    assert actons[65] == actons[157] != actons[20] == actons[120]  # low twice, and standing before each

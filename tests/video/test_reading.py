@@ -3,6 +3,7 @@
 import os
 import shutil
 from contextlib import nullcontext
+from itertools import chain, pairwise
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from acton.progress import showing_progress
 from acton.readers.formats import find_motion
 from acton.writers.formats import write_motion
 from benchmarks.takes import write_bvh
-from benchmarks.videos import make_video, tag_turn
+from benchmarks.videos import COPIES, PORTRAIT, make_video, tag_turn
 
 
 def joints(recording, person=0):
@@ -81,6 +82,14 @@ def test_a_variable_rate_keeps_the_videos_own_times(squat, squatter, tmp_path, c
     assert pixels_apart(joints(recording)[12:], joints(squatter)[12:]) < 4
 
 
+def test_changed_copies_keep_nine_tenths_of_their_tokens(squat, corpus, tmp_path):
+    tokenizer = acton.Tokenizer.fit(corpus, device="cpu", lexicon={"sizes": [25]})
+    copies = {kind: make_video(tmp_path / f"{kind}.mp4", "-i", squat, change) for kind, change in COPIES.items()}
+    tag_turn(copies["turned"], PORTRAIT)
+    actons, *others = (tokenizer.transcript(acton.load(one), 25).actons for one in (squat, *copies.values()))
+    assert min(np.mean(other == actons) for other in others) >= 0.9
+
+
 def test_a_trimmed_copy_starts_where_its_edit_list_says(squat, squatter, tmp_path):
     recording = acton.load(make_video(tmp_path / "trimmed.mp4", "-ss 0.6 -i", squat, "-c copy"))
     assert recording.frames == 12 and pixels_apart(joints(recording), joints(squatter)[18:]) < 5
@@ -140,6 +149,33 @@ def test_an_interrupted_video_resumes_to_the_same_poses_on_any_number_of_cores(
     assert acton.load(video, person=0).fingerprint == resumed.fingerprint
     start_afresh("whole", "3")
     assert acton.load(video).fingerprint == resumed.fingerprint and not np.isnan(joints(resumed)[:, 0]).any()
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.mp4", "-preset veryfast -x264-params open-gop=1"),
+        ("a.mkv", "-preset veryfast"),
+        ("browser.webm", "-c:v libvpx -deadline realtime -live 1"),
+        ("a.avi", "-c:v mpeg4"),
+    ],
+)
+def test_a_part_decodes_to_the_frames_that_the_whole_has(pose_model, tmp_path, name, options):
+    from acton.video.container import decoded_frames, open_video, read_timeline
+
+    timeline = read_timeline(
+        video := make_video(tmp_path / name, "-f lavfi -i testsrc2=64x48:30000/1001:2 -g 12", options)
+    )
+
+    def decoded(start, end):
+        with open_video(video) as opened:
+            return [
+                (number, frame.to_ndarray().sum()) for number, frame in decoded_frames(*opened, timeline, start, end)
+            ]
+
+    parts = [decoded(*span) for span in pairwise([*timeline.keyframes, 60])]
+    assert len(parts) > 3 and sum(map(len, parts)) == 60 and [*chain(*parts)] == decoded(0, 60)
+    assert timeline.is_even and timeline.fps == pytest.approx(29.97, abs=0.01)
 
 
 def test_someone_whom_the_detector_misses_is_followed_into_the_next_part(squat):

@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -29,6 +30,7 @@ def report(
     from acton.recipe import Recipe
     from acton.report.names import read_names
     from acton.report.page import write_page
+    from acton.report.short_corpus import short_corpus_overrides
     from acton.report.survey import Survey
     from acton.settings import parse_overrides, require
     from acton.tokenizer import Tokenizer
@@ -42,12 +44,12 @@ def report(
     model = arguments[0] if len(paths := paths_and_settings(arguments)[0]) > 1 and paths[0] == arguments[0] else None
     if model:
         require(not Path(model).is_file(), f"{model}: this is no model; for a report on several files, give a folder.")
-        (source, hints), overrides = source_and_settings(arguments[1:]), []
+        source, hints = source_and_settings(arguments[1:])
     else:
         source, hints, overrides = source_hints_and_overrides(arguments)
         require(not kind_of_model(Path(source)), f"{source}: this is a model; name the recordings after it.")
         overrides = [f"lexicon.sizes=[{k}]"] * (k is not None) + overrides
-        Recipe.resolve(parse_overrides(overrides))  # a slip is reported before the files are read
+        recipe = Recipe.resolve(parse_overrides(overrides))  # a slip is reported before the files are read
     require(out.suffix.lower() in (".html", ".htm"), f"{out}: --out names an .html file.")
     check_file(out, [source], overwrite)
     if figures:
@@ -60,6 +62,7 @@ def report(
         tokenizer = load_tokenizer(model, tracking_uri, device, k)
     else:
         corpus = read_corpus(source, hints, [out])
+        overrides += short_corpus_overrides(recipe, corpus)
         with ProgressDisplay("Training") as progress:
             tokenizer = Tokenizer.fit(corpus, *overrides, device=device, on_progress=progress.update)
     given = read_names(names, tokenizer, k) if names else None
@@ -70,6 +73,9 @@ def report(
     write_page(survey, out, by_acton)
     recordings = counted(len(corpus), "recording")
     print(f"{out}: {len(survey.segments)} segments (K = {size}) of {recordings}, {out.stat().st_size / 1e6:.1f} MB")
+    if not model:
+        words = dict.fromkeys([*arguments, *overrides])
+        print(f"Its tokenizer was not saved. To keep it: acton fit {shlex.join(words)} --out model")
     if figures:
         from acton.report.figures import write_figures
 
