@@ -35,7 +35,9 @@ SAME_MOMENT_SECONDS = 0.06
 
 @dataclass(kw_only=True)
 class AlignedStatisticsConfig(PhasedStatisticsConfig):
-    phase_weight: float = 0.6
+    scales: list[float] | None = field(default_factory=lambda: [1.5, 3.0])
+    ahead_seconds: float = 3.0
+    phase_weight: float = 0.75
     """The length of the network's part of a unit vector."""
     network_width: int = 256
     dilations: list[int] = field(default_factory=lambda: [1, 2, 4, 8, 1, 2, 4])
@@ -64,7 +66,7 @@ class AlignedStatisticsConfig(PhasedStatisticsConfig):
         require(self.temperature >= 0.02, "model.temperature must be 0.02 or more.")
 
 
-_SHARED: Settings = {"body": "standard", "lexicon": {"seconds": 1.0, "lag_seconds": "auto"}}
+_SHARED: Settings = {"body": "standard", "lexicon": {"seconds": 0.85, "lag_seconds": "auto"}}
 _TRAIN: Settings = {"learning_rate": 2e-3, "weight_decay": 0.05, "clip": 1.0}
 
 

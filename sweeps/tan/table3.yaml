@@ -8,6 +8,7 @@ variants:
   window_statistics: {method: window_statistics}
   invariant_statistics: {method: invariant_statistics}
   phased_statistics: {method: phased_statistics}
+  aligned_statistics: {method: aligned_statistics}
 
 tables:
   table3:
@@ -23,3 +24,4 @@ tables:
       window_statistics: Window statistics
       invariant_statistics: Invariant statistics (the default)
       phased_statistics: Phased statistics
+      aligned_statistics: Aligned statistics
