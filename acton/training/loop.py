@@ -80,7 +80,7 @@ class Trainer:
 
     def take_step(self) -> torch.Tensor:
         for group in self.optimiser.param_groups:
-            group["lr"] = self.config.rate_at(self.step) * group.get("rate_share", 1)
+            group["lr"] = self.config.rate_at(self.step)
         with seeded(int(np.random.SeedSequence([self.seed, self.step]).generate_state(1)[0]), self.device):
             batch = self.method.draw(self.bank)
             with autocast(self.device, self.config.precision):

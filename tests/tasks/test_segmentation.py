@@ -150,15 +150,6 @@ def test_the_window_follows_the_labels_durations(corpus, seconds, frames):
     assert window_for([labelled], 30) == frames
 
 
-def test_the_encoder_learns_at_its_share_of_the_rate(encoder, corpus):
-    def moved(share):
-        tuned = acton.Segmenter.fit(encoder, corpus, encoder_rate=share, train={"steps": 2}).classifier.encoder
-        pairs = zip(tuned.parameters(), encoder.method.parameters(), strict=True)
-        return max(float((after - before).abs().max().detach()) for after, before in pairs)
-
-    assert moved(0.1) == pytest.approx(0.1 * moved(1), rel=0.05)
-
-
 def test_the_commands_give_what_python_does(encoder, corpus_folder, tmp_path):
     encoder.save(tmp_path / "model")
     tuned = command("finetune", tmp_path / "model", corpus_folder, "train.steps=30", "--out", tmp_path / "tuned")

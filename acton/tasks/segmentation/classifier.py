@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from typing import Any
 
 import numpy as np
 import torch
@@ -105,14 +104,10 @@ class FrameClassifier(Learner[LabelledScenes]):
         return (frame_losses(logits, batch[1], bool(self.config.overlapping)) * tracked).sum() / tracked.sum()
 
     def optimiser(self, learning_rate: float, weight_decay: float) -> torch.optim.Optimizer:
-        tuned = [parameter for parameter in self.encoder.parameters() if parameter.requires_grad]
-        groups: list[dict[str, Any]] = [
-            {"params": tuned, "rate_share": self.config.encoder_rate},
-            {"params": list(self.head.parameters())},
-        ]
         if self.config.optimiser == "adamw":
-            return torch.optim.AdamW(groups, learning_rate, weight_decay=weight_decay, fused=True)
-        return torch.optim.SGD(groups, learning_rate, 0.9, weight_decay=weight_decay, foreach=True)
+            return super().optimiser(learning_rate, weight_decay)
+        learned = [parameter for parameter in self.parameters() if parameter.requires_grad]
+        return torch.optim.SGD(learned, learning_rate, 0.9, weight_decay=weight_decay, foreach=True)
 
 
 def frame_losses(logits: Tensor, labels: Tensor, overlapping: bool) -> Tensor:

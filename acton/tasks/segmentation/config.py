@@ -29,15 +29,12 @@ class SegmentationConfig:
     amplitude: float = 0.2
     """The deviation of the logarithm of how much a training window's movement is enlarged."""
     optimiser: Literal["sgd", "adamw"] = "sgd"
-    encoder_rate: float = 1.0
-    """The encoder's learning rate, as a share of the linear layer's."""
     train: TrainConfig = field(default_factory=TrainConfig)
 
     def __post_init__(self) -> None:
         require(0 < self.labelled <= 1, "segmentation.labelled is a share: above 0, and 1 at most.")
         frames = self.window_frames
         require(frames is None or 16 <= frames <= 5000, "segmentation.window_frames must be from 16 to 5000.")
-        require(0 < self.encoder_rate <= 1, "segmentation.encoder_rate is a share: above 0, and 1 at most.")
         require(0 <= (self.smoothing_seconds or 0) <= 10, "segmentation.smoothing_seconds must be from 0 to 10.")
         require(self.windows >= 2, "segmentation.windows must be 2 or more.")
         require(1 <= self.speed <= 4, "segmentation.speed must be from 1 to 4.")
