@@ -1,5 +1,7 @@
 """What earlier formats left unsaid, as today's settings. With these, today's code gives the tokens that they gave."""
 
+from acton.methods.invariant_statistics import InvariantStatistics
+from acton.methods.registry import find_method
 from acton.settings import Settings, merged
 
 BODY_BEFORE_3 = {"on_figure": False, "repair": False, "ignored": ()}
@@ -25,10 +27,20 @@ def earlier_body(dims: int) -> Settings:
     return BODY_BEFORE_3 | {"lifter": 1 if dims == 3 else None}
 
 
+def earlier_model(method: str) -> Settings:
+    return MODELS_BEFORE_3.get(method, {}) | _model_before_4(method)
+
+
 def current_recipe(stored: Settings, version: int) -> Settings:
-    if version >= 3:
+    if version >= 4:
         return stored
-    return merged({"repair": False, "model": MODELS_BEFORE_3.get(stored["method"], {})}, stored)
+    if version == 3:
+        return merged({"model": _model_before_4(stored["method"])}, stored)
+    return merged({"repair": False, "model": earlier_model(stored["method"])}, stored)
+
+
+def _model_before_4(method: str) -> Settings:
+    return {"lifted": 0.0} if issubclass(find_method(method), InvariantStatistics) else {}
 
 
 def without_earlier_defaults(settings: Settings, earlier: Settings) -> Settings:

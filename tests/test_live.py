@@ -110,6 +110,27 @@ def test_pixels_with_confidences_in_a_known_layout(dance, hints):
     assert_as_offline(flat, frames, fps=30, layout="coco17")
 
 
+@pytest.mark.parametrize("fps", [15, 30, 50])
+def test_2d_frames_are_lifted_as_offline_and_within_the_stated_delay(model, dance, hints, fps):
+    hints, frames = hints | {"fps": fps}, resampled(np.concatenate([dance, dance[::-1]]), 30 / fps)[..., :2]
+    frames = with_losses(frames, fps)
+    frames[7 * fps : 9 * fps, -2:] = np.nan
+    live, segments = acton.LiveTokenizer(model, sample=frames, every_seconds=0.5, **hints), []
+    assert live.delay_seconds > acton.LiveTokenizer(model, every_seconds=0.5, **hints).delay_seconds + 1
+    for frame in frames:
+        segments += live.push(frame)
+        assert live.frames - live.decided <= live.delay_frames
+    found, offline = pd.DataFrame(map(asdict, segments + live.flush())), model.tokenize(acton.load(frames, **hints))
+    assert len(offline) > 3
+    pd.testing.assert_frame_equal(found[FRAMES], offline[FRAMES], check_dtype=False)
+
+
+def test_a_2d_stream_without_feet_is_calibrated_by_its_start(model, dance, hints):
+    frames = dance[..., :2] * [200, -200] + [640, 600]
+    frames[:, -2:] = np.nan
+    assert_as_offline(model, frames, **hints)
+
+
 def test_a_body_centred_on_a_joint_keeps_it_and_an_opening_pose_is_dropped(model, dance, hints):
     centred = dance - dance[:, [hints["joints"].index("left_hip")]]
     assert_as_offline(model, centred, **hints)
@@ -212,7 +233,7 @@ def test_bad_input_is_named_and_a_refused_frame_does_not_count(model, dance, hin
         ({"k": 7}, "k=7"),
         ({"channel": "tail"}, "channel=tail"),
         ({"every_seconds": -1}, "every_seconds"),
-        ({"sample": dance[..., :2]}, "sample: .*2D but the model is 3D"),
+        ({"sample": dance[:, :3]}, "sample: "),
     ]:
         with pytest.raises(acton.ActonError, match=cause):
             acton.LiveTokenizer(model, **hints | options)

@@ -1,5 +1,6 @@
 """What released versions saved. Never regenerate these: add files for each new format version."""
 
+import hashlib
 from pathlib import Path
 
 import numpy as np
@@ -7,13 +8,13 @@ import pandas as pd
 import pytest
 
 import acton
+from acton.motion.lifting.poses import lift_poses
+from acton.motion.lifting.stored import shipped_lifter, shipped_path
 
 STORED = Path(__file__).with_name("stored")
 
 
-@pytest.mark.parametrize(
-    "model", sorted([*STORED.glob("v1/*/"), *STORED.glob("v3/*/")]), ids=lambda path: f"{path.parent.name}-{path.name}"
-)
+@pytest.mark.parametrize("model", sorted(STORED.glob("v[134]/*/")), ids=lambda path: f"{path.parent.name}-{path.name}")
 def test_a_stored_tokenizer_still_gives_its_tokens(model):
     recording = acton.load(STORED / "generated_dance.npy", fps=30, layout="coco17", units="m", up="y")
     found, expected = (
@@ -22,6 +23,22 @@ def test_a_stored_tokenizer_still_gives_its_tokens(model):
     )
     assert len(set(expected)) > 3
     assert (found == expected).mean() >= 0.98  # another processor may round a near tie the other way
+
+
+def test_the_first_lifter_still_gives_its_poses():
+    """The file's hash and its output both: the code that runs a lifter is part of its format."""
+    stored = np.load(STORED / "lifter_1.npz")
+    assert hashlib.sha256(shipped_path(1).read_bytes()).hexdigest() == stored["sha256"]
+    np.testing.assert_allclose(lift_poses(shipped_lifter(1), stored["points"], 30).poses, stored["poses"], atol=1e-3)
+
+
+@pytest.mark.parametrize("model", ["v1/raw", "v2/parts", "v3/invariant_statistics", "v4/invariant_statistics"])
+def test_a_stored_tokenizer_keeps_the_first_lifter_when_there_is_a_later_one(model, monkeypatch):
+    monkeypatch.setattr("acton.motion.body.LATEST_LIFTER", 2)
+    monkeypatch.setattr("acton.motion.lifting.stored.LATEST_LIFTER", 2)
+    tokenizer = acton.Tokenizer.load(STORED / model, "cpu")
+    tokens = tokenizer.tokenize(np.load(STORED / "generated_dance.npy")[..., :2], fps=30, layout="coco17")
+    assert tokenizer.method.body.lifter == 1 and tokens["acton"].nunique() > 1
 
 
 def test_a_stored_search_index_gives_its_hits_and_takes_more_recordings():

@@ -17,7 +17,7 @@ from torch.nn.functional import normalize
 
 from acton.methods.base import Method
 from acton.methods.batches.bank import MotionBank
-from acton.methods.batches.miscapture import with_noise, with_other_joints
+from acton.methods.batches.miscapture import filmed_and_lifted, with_noise, with_other_joints
 from acton.methods.batches.restyling import restyled
 from acton.methods.objectives.discriminant import difference_scatter, discriminant_axes, mutual_neighbours, persistence
 from acton.methods.smoothing import TORSO_METRES
@@ -79,6 +79,8 @@ class InvariantStatisticsConfig:
     """Of pairs that are one frame with and without a tracker's noise."""
     displaced: float = 1.5
     """Of pairs that are one frame with its joints placed otherwise."""
+    lifted: float = 4.0
+    """Of pairs that are one frame in 3D, and as it is lifted from a camera's picture. A 2D model has none."""
     matched: float = 2.0
     """Of pairs that are each other's nearest neighbours in two performers."""
     neighbouring: float = 30.0
@@ -96,7 +98,7 @@ class InvariantStatisticsConfig:
         require(self.still_deviation > 0 and self.still_speed >= 0, "model.still_deviation must be above 0.")
         require(self.width > 1 and self.shrinkage > 0, "model.width must be above 1, and model.shrinkage above 0.")
         weights = self.restyled, self.noisy, self.displaced, self.matched, self.neighbouring, self.coordination
-        require(min(*weights, self.pose_weight) >= 0, "model: weights can't be negative.")
+        require(min(*weights, self.lifted, self.pose_weight) >= 0, "model: weights can't be negative.")
 
 
 class StatisticsWindows(NamedTuple):
@@ -197,7 +199,11 @@ class InvariantStatistics(Method):
         neighbouring = config.neighbouring * lasting**2
         within += neighbouring * self._neighbouring_scatter(frames, lengths)
         noisy, displaced = captured(partial(with_noise, rate=self.body.rate)), captured(with_other_joints)
-        within += (1 + CAPTURE_SHARE * neighbouring) * (config.noisy * noisy + config.displaced * displaced)
+        capture = config.noisy * noisy + config.displaced * displaced
+        if config.lifted and self.body.lifter:
+            lift = partial(filmed_and_lifted, lifter=self.body.lifter_network, rate=self.body.rate)
+            capture += config.lifted * captured(lift)
+        within += (1 + CAPTURE_SHARE * neighbouring) * capture
         self._project(frames, within, performers.repeat_interleave(lengths))
 
     def _project(self, frames: Tensor, within: Tensor, owners: Tensor) -> None:

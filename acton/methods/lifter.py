@@ -67,7 +67,7 @@ class Lifter(LearnedMethod):
 
     def encode(self, motion: Tensor) -> Tensor:
         """The poses as they are lifted from a view along Z."""
-        stride = max(self.frames_in(self.config.step_seconds), 1)
+        stride = self.network.stride_frames(self.body.rate)
         poses = self.network(motion[:, ::stride, :, :2])[0]
         return (
             facing_forward(poses, leftward(poses, CORE)).flatten(2).repeat_interleave(stride, 1)[:, : motion.shape[1]]

@@ -12,7 +12,7 @@ variants:
   statistics_long: {method: window_statistics}
   statistics_short: {method: window_statistics, model.seconds: 0.5}
   no_restyled: {model.restyled: 0}
-  no_capture: {model.noisy: 0, model.displaced: 0}
+  no_capture: {model.noisy: 0, model.displaced: 0, model.lifted: 0}
   no_matched: {model.matched: 0}
   no_neighbouring: {model.neighbouring: 0}
   no_coordination: {model.coordination: 0}

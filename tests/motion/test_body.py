@@ -42,9 +42,9 @@ def test_short_gaps_are_filled_and_long_ones_split_the_recording(corpus):
     assert [(s.start, s.end) for s in stretches] == [(0, 50), (90, recording.frames)]  # joint 1, an eye, is not used
 
 
-def test_a_partial_body_and_2d_for_a_3d_model_are_refused(corpus):
+def test_a_partial_body_and_2d_without_a_lifter_are_refused(corpus):
     recording = corpus.takes[0].recording
     with pytest.raises(ActonError, match="lacks left_ankle, right_ankle"):
         BODY.check(replace(recording, skeleton=Skeleton.named(recording.skeleton.joints[:15])))
-    with pytest.raises(ActonError, match="is 2D but the model is 3D"):
+    with pytest.raises(ActonError, match="is 2D, and 3D motion is needed"):
         BODY.check(replace(recording, positions=recording.positions[..., :2]))

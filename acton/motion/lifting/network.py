@@ -64,6 +64,10 @@ class LifterNetwork(nn.Module):
         """How many earlier and later steps an output depends on."""
         return sum(self.shape.dilations) + 2 * MEMORY_STEPS, sum(self.shape.dilations) + 2 * AHEAD_STEPS
 
+    def stride_frames(self, fps: float) -> int:
+        """The whole number of frames that comes nearest to a step."""
+        return max(int(self.shape.step_seconds * fps + 0.55), 1)
+
     def forward(self, points: Tensor) -> tuple[Tensor, Tensor]:
         """`points` are (clips, steps, core joints, 2) in any units, with Y up and NaN for a hidden joint.
 

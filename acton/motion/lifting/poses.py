@@ -23,7 +23,8 @@ def lift_poses(network: LifterNetwork, points: np.ndarray, fps: float) -> Repair
     points = np.where(result.hidden[..., None], np.nan, result.poses)
     shown = is_enough(~np.isnan(points[..., 0]))
     points[~shown] = np.nan
-    stride, poses, hips = _stride(network, fps), np.empty((*points.shape[:2], 3)), np.zeros((len(points), 1, 3))
+    stride = network.stride_frames(fps)
+    poses, hips = np.empty((*points.shape[:2], 3)), np.zeros((len(points), 1, 3))
     # Each frame is lifted with those that lie whole steps away from it, so nothing has to be resampled.
     for phase in range(min(stride, len(points))):
         poses[phase::stride], hips[phase::stride, 0, :2] = _lifted_steps(network, points[phase::stride])
@@ -32,13 +33,9 @@ def lift_poses(network: LifterNetwork, points: np.ndarray, fps: float) -> Repair
 
 def reach_frames(network: LifterNetwork, fps: float) -> tuple[int, int]:
     """How many earlier and later frames the result for a frame depends on."""
-    stride = _stride(network, fps)
+    stride = network.stride_frames(fps)
     behind, ahead = (steps * stride + stride // 2 for steps in network.reach)
     return behind + math.ceil(BEHIND_SECONDS * fps), ahead + unhidden_ahead_frames(fps)
-
-
-def _stride(network: LifterNetwork, fps: float) -> int:
-    return max(int(network.shape.step_seconds * fps + 0.55), 1)
 
 
 def _lifted_steps(network: LifterNetwork, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

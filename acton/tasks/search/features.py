@@ -11,7 +11,7 @@ from torch.nn.functional import normalize
 from acton.methods.encoding import encode_in_pieces
 from acton.methods.smoothing import TORSO_METRES, body_relative, hann_mean, velocity
 from acton.methods.statistics import speeds_of, window_statistics
-from acton.migration import MODELS_BEFORE_3, earlier_body, without_earlier_defaults
+from acton.migration import earlier_body, earlier_model, without_earlier_defaults
 from acton.motion.body import Body
 from acton.motion.geometry import body_size, core_joints, facing_forward, leftward
 from acton.motion.skeleton import CORE
@@ -62,7 +62,7 @@ def core_poses(body: Body, motion: np.ndarray) -> Tensor:
 def model_fingerprint(tokenizer: Tokenizer) -> str:
     """Of all that decides its features. Lexicons do not."""
     name, method = tokenizer.recipe.method, tokenizer.method
-    model = without_earlier_defaults(tokenizer.recipe.model, MODELS_BEFORE_3.get(name, {}))
+    model = without_earlier_defaults(tokenizer.recipe.model, earlier_model(name))
     said = without_earlier_defaults(vars(method.body), earlier_body(method.body.dims))
     body = ", ".join(f"{key}={value!r}" for key, value in said.items())
     described = f"({name!r}, {sorted(model.items())}, Body({body}))"
