@@ -43,7 +43,7 @@ class LiftingConfig:
 def film(
     track: np.ndarray, skeleton: Skeleton, cameras: Cameras, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(frames, joints, 3) -> the noisy picture of a camera that follows it, and the poses with +Z towards the camera."""
+    """(frames, joints, 3) -> the noisy picture of a camera that follows it, and the poses with +Z to the camera."""
     hips, yaw = hip_centre(track, skeleton), np.radians(rng.uniform(-cameras.off_front, cameras.off_front))
     centred = track - hips[:, None] * [1, 0, 1] - np.nanmean(hips, 0) * [0, 1, 0]
     poses = turned(centred, np.asarray(yaw - heading(np.nanmean(centred, 0), skeleton)))

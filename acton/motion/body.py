@@ -65,7 +65,7 @@ class Body:
     def fitting(
         cls, recordings: Sequence[Recording], kind: BodyKind, rate: float | None, dims: int | None, repair: bool = False
     ) -> Body:
-        """`rate` defaults to the recordings' own. `dims` defaults to 3, unless all of 2D recordings' joints are used."""
+        """`rate` defaults to the recordings' own. So does `dims` for the kind "all"; otherwise it is 3."""
         first, core = recordings[0], kind != "all"
         dims = dims or (3 if core else max(recording.dims for recording in recordings))
         rate = float(rate or Counter(recording.fps for recording in recordings).most_common(1)[0][0])

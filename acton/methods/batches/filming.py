@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from acton.methods.smoothing import hann_mean
+from acton.motion.figure import SIDES
 from acton.motion.geometry import heading, hip_centre, turned
 from acton.motion.skeleton import CORE, CORE_JOINTS, OTHER_SIDE
 
@@ -26,11 +27,11 @@ def _joints(*endings: str) -> list[bool]:
 LEGS = _joints("knee", "ankle")
 OUT_OF_FRAME = [*[_joints("ankle")] * 3, LEGS, LEGS, _joints("hip", "knee", "ankle"), _joints("head")]
 OCCLUDED = [
-    *(_joints(f"{side}_{tip}") for side in ("left", "right") for tip in ("wrist", "ankle")),
-    *(_joints(f"{side}_{a}", f"{side}_{b}") for side in ("left", "right") for a, b in [("elbow", "wrist"), ("knee", "ankle")]),
+    *(_joints(f"{side}_{tip}") for side in SIDES for tip in ("wrist", "ankle")),
+    *(_joints(f"{side}_{a}", f"{side}_{b}") for side in SIDES for a, b in [("elbow", "wrist"), ("knee", "ankle")]),
     *OUT_OF_FRAME[2:],
-    _joints(""),
-]  # fmt: skip
+    _joints(*CORE_JOINTS),
+]
 
 
 def filmed(clips: Tensor) -> tuple[Tensor, Tensor]:

@@ -68,8 +68,8 @@ def _check_training_dims(recipe: Recipe, body: Body, trial_data: TrialData) -> N
     trained = recipe.new_method(body, torch.device("cpu")).training_body
     require(
         any(trained.has_depth_for(take.recording) for take in trial_data.encoder_takes),
-        f"method={recipe.method} trains on {trained.dims}D motion, and {trial_data.encoder_corpus.name} is 2D; give this"
-        " variant encoder_data=A_3D_CORPUS, such as synthetic.",
+        f"method={recipe.method} trains on {trained.dims}D motion, and {trial_data.encoder_corpus.name} is 2D;"
+        " give this variant encoder_data=A_3D_CORPUS, such as synthetic.",
     )
 
 
