@@ -5,7 +5,15 @@ from contextlib import contextmanager
 
 
 class ActonError(Exception):
-    """A problem that the user can fix. The message is one line naming the file or setting, and the cause."""
+    """A problem that the user can fix. The message is one line naming the file or setting, and the cause.
+
+    Example:
+        >>> try:
+        ...     acton.load("missing.bvh")
+        ... except acton.ActonError as error:
+        ...     print(error)
+        missing.bvh: no such file or folder.
+    """
 
 
 def first_line(error: BaseException) -> str:

@@ -1,17 +1,21 @@
 """Segments and frame features, in the format that a file's suffix names."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from acton.arguments import checks_arguments
 from acton.corpora.listing import DESCRIPTIONS
 from acton.errors import ActonError, error_context
 from acton.files import atomic_write, check_suffix
+from acton.lexicon.sequences import token_sequences
 from acton.receipts import has_receipt, keep_receipt
-from acton.spreadsheets import to_csv
+from acton.spreadsheets import require_columns, to_csv
 
 FEATURES = ".npy"
 NAME = "{name}"
@@ -19,15 +23,25 @@ NAME = "{name}"
 OF_A_CORPUS = "this is one of a corpus's own files, which are never replaced; choose another name."
 
 
-def write_segments(segments: pd.DataFrame, path: str | Path) -> None:
-    """What `Tokenizer.tokenize` gives, as .csv, .json, .parquet or ELAN's .eaf.
+@checks_arguments
+def write_segments(segments: pd.DataFrame, path: str | PathLike[str]) -> None:
+    """Writes a table of segments. It replaces the file at `path`, unless that is a corpus's index or labels.
 
-    It replaces the file at `path`, unless that is a corpus's index or labels.
+    Args:
+        segments: What `Tokenizer.tokenize` gives. Any other table can be written as .csv, .json or .parquet.
+        path: Its ending chooses the format: .csv, .json, .parquet, ELAN's .eaf, or .jsonl, which has a line for each
+            of `Tokenizer.sequences`.
+
+    Raises:
+        ActonError: The ending is unknown, the table lacks a column that the format needs, or writing fails.
+
+    Example:
+        >>> acton.write_segments(tokenizer.tokenize(corpus), "tokens.jsonl")
     """
     path = Path(path)
     check_suffix(path, WRITERS)
     like_a_description = description_named(path) or description_named(path.resolve())
-    with atomic_write(path) as draft, error_context(path, UnicodeError):
+    with atomic_write(path) as draft, error_context(path, ValueError, TypeError):
         if like_a_description and path.exists() and not has_receipt(path):
             raise ActonError(OF_A_CORPUS)
         WRITERS[path.suffix.lower()](segments, draft)
@@ -64,6 +78,11 @@ def _write_json(segments: pd.DataFrame, path: Path) -> None:
     segments.to_json(path, orient="records", force_ascii=False)
 
 
+def _write_json_lines(segments: pd.DataFrame, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(json.dumps(sequence) + "\n" for sequence in token_sequences(segments))
+
+
 def _write_parquet(segments: pd.DataFrame, path: Path) -> None:
     segments.to_parquet(path, index=False)
 
@@ -72,6 +91,8 @@ def _write_elan(segments: pd.DataFrame, path: Path) -> None:
     """A tier per recording and person, whose annotations are the ids of actons or phrases, and names if any."""
     from pympi import Eaf
 
+    token = "phrase" if "phrase" in segments else "acton"
+    require_columns(segments, ["name", "person", token], ["start_seconds", "end_seconds"])
     document = Eaf(author="acton")
     document.remove_tier("default")
     for (name, person), rows in segments.groupby(["name", "person"], sort=False):
@@ -79,7 +100,7 @@ def _write_elan(segments: pd.DataFrame, path: Path) -> None:
         document.add_tier(tier)
         starts, ends = ((rows[column] * 1000).round().astype(int) for column in ("start_seconds", "end_seconds"))
         names = rows.get("acton_name", [""] * len(rows))
-        for start, end, acton, called in zip(starts, ends, rows.get("phrase", rows.get("acton")), names, strict=True):
+        for start, end, acton, called in zip(starts, ends, rows[token], names, strict=True):
             if start < end:  # ELAN counts whole milliseconds
                 document.add_annotation(tier, start, end, for_xml(f"{acton} {called}").strip())
     document.to_file(str(path))
@@ -93,6 +114,7 @@ def for_xml(text: str) -> str:
 WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
     ".csv": _write_csv,
     ".json": _write_json,
+    ".jsonl": _write_json_lines,
     ".parquet": _write_parquet,
     ".eaf": _write_elan,
 }

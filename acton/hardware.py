@@ -1,5 +1,6 @@
 """Which device and number format to compute with."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -11,11 +12,11 @@ from acton.errors import ActonError
 CPU = torch.device("cpu")
 
 
-def pick_device(wanted: str = "auto") -> torch.device:
-    if wanted == "auto":
+def pick_device(wanted: str | torch.device = "auto") -> torch.device:
+    if (wanted := str(wanted)) == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     kind, _, number = wanted.partition(":")
-    if kind not in ("cpu", "cuda") or not (number or "0").isdigit():
+    if not re.fullmatch(r"(cpu|cuda)(:(0|[1-9][0-9]?))?", wanted):
         raise ActonError(f"device={wanted}: expected auto, cpu, cuda or cuda:N.")
     if kind == "cuda" and int(number or 0) >= torch.cuda.device_count():
         raise ActonError(f"device={wanted}: torch finds {torch.cuda.device_count()} GPUs on this machine.")

@@ -4,16 +4,22 @@ import ctypes
 import os
 import sys
 
+from acton.arguments import checks_arguments
+
 TRIM_THRESHOLD, MMAP_THRESHOLD = -1, -3
 _tuned = False
 
 
+@checks_arguments
 def tune_process() -> None:
     """Makes training and encoding on a CPU faster, and their memory steadier, for the rest of this process.
 
     The `acton` command and a sweep's workers call it. In a program of your own, call it first. On Linux it stops glibc
     from returning every large tensor to the kernel, only to fault it back in at the next step. It also lets TAN, TCN
     and TCC shrink oneDNN's caches.
+
+    Example:
+        >>> acton.tune_process()
     """
     global _tuned
     _tuned = True

@@ -56,6 +56,11 @@ def merged(*layers: Mapping[str, Any]) -> Settings:
     return result
 
 
+def without_none(settings: Mapping[str, Any]) -> Settings:
+    """Those of a call's keyword arguments that were given."""
+    return {key: value for key, value in settings.items() if value is not None}
+
+
 def flattened(settings: Mapping[str, Any], prefix: str = "") -> Settings:
     """{"train": {"steps": 5}} -> {"train.steps": 5}"""
     flat: Settings = {}

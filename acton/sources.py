@@ -13,9 +13,12 @@ from pathlib import Path
 _LIBRARY_FOLDERS = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
 PLUMBING = frozenset(
     f"acton.{name}"
-    for name in ("caches", "drafts", "errors", "files", "notices", "process", "receipts", "settings", "sources")
+    for name in (
+        *("arguments", "caches", "display", "drafts", "errors", "files"),
+        *("notices", "process", "receipts", "settings", "sources"),
+    )
 )
-"""These modules decide no result. They report, store, or parse settings whose values are hashed themselves."""
+"""These modules decide no result. They report, store, or check settings whose values are hashed themselves."""
 
 
 @cache

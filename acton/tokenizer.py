@@ -1,6 +1,6 @@
 """The front door: fit, tokenize, save, load."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -12,9 +12,12 @@ import numpy as np
 import pandas as pd
 import torch
 
+from acton.arguments import checks_methods
 from acton.corpora.corpus import Take
 from acton.corpora.loading import load_corpus
+from acton.corpora.reading import OnProgress
 from acton.corpora.resolver import Motion, resolve
+from acton.display import with_timeline
 from acton.errors import ActonError, error_context
 from acton.fitting import Stretches, fit_method, part_method, training_motion
 from acton.hardware import pick_device
@@ -22,6 +25,7 @@ from acton.lexicon.channel import Channel
 from acton.lexicon.familiarity import UNLIKE, Familiarity
 from acton.lexicon.lexicon import Lexicon, decode
 from acton.lexicon.phrases import Phrasebook
+from acton.lexicon.sequences import TokenSequence, token_sequences
 from acton.lexicon.transcript import NO_ACTON, Transcript, segment_table
 from acton.methods.base import Method
 from acton.methods.poses.isolation import ever_moves, part_body
@@ -32,13 +36,32 @@ from acton.motion.recording import Recording
 from acton.notices import gathered, notify
 from acton.readers.precedence import split_hints
 from acton.recipe import Recipe
-from acton.settings import merged, nested, parse_overrides, require
+from acton.settings import merged, nested, parse_overrides, require, without_none
 
 USUAL_SIZE = 100
+POOLINGS = ("mean", "histogram")
 
 
+def check_pooling(pooling: str) -> str:
+    require(pooling.lower() in POOLINGS, f"pooling={pooling}: expected {' or '.join(POOLINGS)}.")
+    return pooling.lower()
+
+
+@checks_methods(made_by="Tokenizer.fit or Tokenizer.load")
 @dataclass(frozen=True, eq=False, repr=False)
 class Tokenizer:
+    """An encoder, which gives a vector per frame, and lexicons of several sizes, which turn those into actons.
+
+    Attributes:
+        sizes: The number of actons, K, in each of its lexicons.
+        channels: "body", and then any body parts that it was fitted with.
+        recipe: Every setting of the fit.
+
+    Example:
+        >>> tokenizer
+        Tokenizer(method='invariant_statistics', sizes=[10, 20])
+    """
+
     recipe: Recipe
     method: Method
     lexicons: Mapping[int, Lexicon]
@@ -54,21 +77,52 @@ class Tokenizer:
         cls,
         corpus: Motion,
         *overrides: str,
-        device: str = "auto",
-        on_progress: Callable[[int, int], None] | None = None,
+        method: str | None = None,
+        sizes: Sequence[int] | None = None,
+        size: str | None = None,
+        parts: Any = None,
+        seed: int | None = None,
+        fps: float | None = None,
+        layout: str | None = None,
+        device: str | torch.device = "auto",
+        on_progress: OnProgress | None = None,
         needs: Mapping[str, Tokenizer] | None = None,
         **settings: Any,
     ) -> Tokenizer:
-        """Fits on the corpus's train split, or on all of it where it has none. Labels are never read.
+        """Learns actons from a corpus's train split, or from all of it where it has none. Labels are never read.
 
-        `corpus` is whatever `load_corpus` takes, such as a folder or a list of arrays. Settings are the fields of
-        `Recipe` and hints for reading, as words ("train.steps=100") or keywords (method="tcc", fps=30).
-        `on_progress` is called with the training steps done and their total. `needs` are, by role, the models that
-        the method builds on, such as LAC's "generator"; any that is not given is first fitted on this corpus.
+        Args:
+            corpus: Any motion, such as a folder or a list of arrays of shape (frames, joints, 2 or 3).
+            *overrides: Settings as on the command line, such as "train.steps=100". Keywords win over them.
+            method: The encoder: a built-in name such as "tan", or "module:Class". None is "invariant_statistics".
+            sizes: The number of actons in each lexicon. None is 10, 20, ..., 150, as far as the motion supports.
+            size: The encoder's preset: "tiny", "small" or "paper". None is "paper" on a GPU, and otherwise "small".
+            parts: Body parts that get actons of their own, such as ["arms", "legs"].
+            seed: For training and clustering. None is 0.
+            fps: Frames per second, for arrays and for files that state none.
+            layout: The order of their joints, such as "coco17".
+            device: "auto", "cpu", "cuda" or "cuda:N".
+            on_progress: Is called with the training steps done and their total.
+            needs: By role, the models that the method builds on, such as LAC's "generator". Any that is not given is
+                first fitted on this corpus.
+            **settings: Any other setting of docs/settings.md, such as dims=2 or train={"steps": 100}, and the other
+                hints of `acton.load`.
+
+        Returns:
+            The fitted tokenizer.
+
+        Raises:
+            ActonError: A setting is wrong, a recording can't be read, or there is too little motion.
+
+        Example:
+            >>> acton.Tokenizer.fit(arrays[:4], sizes=[10], fps=30, layout="coco17")
+            Tokenizer(method='invariant_statistics', sizes=[10])
         """
         chosen = pick_device(device)
-        size = {"size": "paper" if chosen.type == "cuda" else "small"}
-        hints, others = split_hints(merged(size, parse_overrides(overrides), nested(settings)))
+        preset = {"size": "paper" if chosen.type == "cuda" else "small"}
+        usual = {"method": method, "size": size, "parts": parts, "seed": seed, "fps": fps, "layout": layout}
+        keywords = nested(settings | without_none(usual | {"lexicon.sizes": sizes}))
+        hints, others = split_hints(merged(preset, parse_overrides(overrides), keywords))
         recipe = Recipe.resolve(others)
         takes, stretches = load_corpus(corpus, **hints).training_takes(), cache(Body.stretches)
         body = recipe.body_for([take.recording for take in takes])
@@ -80,8 +134,8 @@ class Tokenizer:
             role: other.method if other.device == chosen else deepcopy(other.method).to(chosen)
             for role, other in (needs or {}).items()
         }
-        method = fit_method(recipe, takes, chosen, given, on_progress, stretches)
-        return cls.from_takes(recipe, method, takes, chosen, stretches)
+        fitted = fit_method(recipe, takes, chosen, given, on_progress, stretches)
+        return cls.from_takes(recipe, fitted, takes, chosen, stretches)
 
     @classmethod
     def from_takes(
@@ -117,15 +171,83 @@ class Tokenizer:
         return cls(replace(recipe, parts=None), method, whole.lexicons, device)
 
     @classmethod
-    def load(cls, folder: str | PathLike[str], device: str = "auto") -> Tokenizer:
+    def load(cls, folder: str | PathLike[str], device: str | torch.device = "auto") -> Tokenizer:
+        """Opens a tokenizer that `save` or `acton fit` wrote, in this release or an earlier one.
+
+        Args:
+            folder: Where it was saved.
+            device: "auto", "cpu", "cuda" or "cuda:N".
+
+        Returns:
+            A tokenizer that gives the same tokens as the one saved.
+
+        Raises:
+            ActonError: The folder holds no tokenizer, is damaged, or needs a newer release.
+
+        Example:
+            >>> tokenizer.save("model")
+            >>> acton.Tokenizer.load("model").sizes
+            [10, 20]
+        """
         chosen = pick_device(device)
         recipe, channels, familiarity = read_model(Path(folder), chosen)
         whole = channels.pop(WHOLE_BODY)
         return cls(recipe, whole.method, whole.lexicons, chosen, channels, familiarity)
 
     def save(self, folder: str | PathLike[str], overwrite: bool = False) -> None:
+        """Saves it as a folder of JSON and safetensors, whole or not at all.
+
+        Args:
+            folder: A new or empty folder.
+            overwrite: Whether to replace a tokenizer that is there. Other files are never deleted.
+
+        Raises:
+            ActonError: The folder is in use, or can't be written.
+
+        Example:
+            >>> tokenizer.save("model", overwrite=True)
+        """
         check_writable(Path(folder), overwrite)
         write_model(Path(folder), self.recipe, {name: self.channel(name) for name in self.channels}, self.familiarity)
+
+    @gathered()
+    def with_sizes(
+        self, corpus: Motion, sizes: Sequence[int], *, fps: float | None = None, layout: str | None = None, **hints: Any
+    ) -> Tokenizer:
+        """Adds lexicons of other sizes, without training again. The existing lexicons and their ids stay as they are.
+
+        Args:
+            corpus: The motion to cluster; its train split, if it has one. The corpus of the fit gives the lexicons that
+                the fit would have given.
+            sizes: The number of actons in each new lexicon. A size that it has already is left alone.
+            fps: Frames per second, for arrays and for files that state none.
+            layout: The order of their joints, such as "coco17".
+            **hints: The other hints of `acton.load`.
+
+        Returns:
+            A tokenizer with the old sizes and the new. Where no `k` is given it takes the size nearest 100, which may
+            now be a new one.
+
+        Raises:
+            ActonError: A size is below 2, or too large for this motion.
+
+        Example:
+            >>> tokenizer.with_sizes(corpus, [15]).sizes
+            [10, 15, 20]
+        """
+        lexicon = replace(self.recipe.lexicon, sizes=list(sizes))
+        takes, stretches = load_corpus(corpus, fps=fps, layout=layout, **hints).training_takes(), cache(Body.stretches)
+        if not (new := sorted(set(sizes) - set(self.sizes))):
+            return self
+        channels = {}
+        for name in self.channels:
+            old = self.channel(name)
+            motions = training_motion(old.body, takes, stretches).motions
+            built = old.with_lexicons(motions, replace(lexicon, sizes=new), self.recipe.seed, self.device)
+            channels[name] = replace(old, lexicons=dict(sorted({**old.lexicons, **built.lexicons}.items())))
+        whole = channels.pop(WHOLE_BODY)
+        recipe = replace(self.recipe, lexicon=replace(lexicon, sizes=list(whole.lexicons)))
+        return replace(self, recipe=recipe, lexicons=whole.lexicons, parts=channels)
 
     @property
     def channels(self) -> list[str]:
@@ -152,7 +274,21 @@ class Tokenizer:
         return k
 
     def phrases(self, k: int | None = None) -> Phrasebook:
-        """Of the whole body's lexicon of that size."""
+        """Gives the phrases of one of the whole body's lexicons: runs of actons that recur.
+
+        Args:
+            k: The size of the lexicon. None takes the one nearest 100.
+
+        Returns:
+            A phrasebook, whose `spellings` are each phrase's actons. Its length is the number of phrase ids.
+
+        Raises:
+            ActonError: There is no such lexicon, or it was saved before there were phrases.
+
+        Example:
+            >>> tokenizer.phrases(10).spellings[3]
+            (3,)
+        """
         if (phrases := self.lexicons[self.choose_size(k)].phrases) is None:
             raise ActonError("this tokenizer was saved without phrases, by an earlier release; fit it again.")
         return phrases
@@ -168,17 +304,171 @@ class Tokenizer:
 
     @gathered()
     def tokenize(
-        self, motion: Motion, k: int | None = None, channel: str = WHOLE_BODY, level: str = "actons", **hints: Any
+        self,
+        motion: Motion,
+        k: int | None = None,
+        channel: str = WHOLE_BODY,
+        level: str = "actons",
+        *,
+        fps: float | None = None,
+        layout: str | None = None,
+        **hints: Any,
     ) -> pd.DataFrame:
-        """A row per acton instance: name, start, end, acton, start_seconds, end_seconds, person, distance, unlikeness.
+        """Cuts motion into segments, each an instance of one acton. In a notebook they draw as a timeline.
 
-        With level="phrases", a row per phrase instance, with `phrase` and its `actons` for `acton`, up to `person`.
-        `motion` and `hints` are whatever `load_corpus` takes. Recordings are read a few at a time.
+        Args:
+            motion: One recording or many, in any form. They are read a few at a time.
+            k: The size of the lexicon. None takes the one nearest 100.
+            channel: "body", or one of the parts that the tokenizer was fitted with.
+            level: "actons", or "phrases" for recurring runs of the whole body's actons.
+            fps: Frames per second, for arrays and for files that state none.
+            layout: The order of their joints, such as "coco17".
+            **hints: The other hints of `acton.load`.
+
+        Returns:
+            A row per segment: name, start, end, acton, start_seconds, end_seconds, person, distance and unlikeness.
+            Frames are the source's, from 0, with the end excluded. For phrases, `phrase` and its `actons` replace
+            `acton`, and the table ends at `person`.
+
+        Raises:
+            ActonError: A recording can't be read or lacks joints, or there is no such lexicon, channel or level.
+
+        Example:
+            >>> segments = tokenizer.tokenize(arrays[0], k=10, fps=30, layout="coco17")
+            >>> segments["end"].tolist()[-1] == len(arrays[0])
+            True
         """
         self.check_tokens(k, channel, level)
         size = self.choose_size(k)
-        recordings = resolve(motion, hints).recordings()
-        return self.table((self.transcript(one, size, channel) for one in recordings), size, level)
+        recordings = resolve(motion, dict(hints, fps=fps, layout=layout)).recordings()
+        return with_timeline(self.table((self.transcript(one, size, channel) for one in recordings), size, level))
+
+    def sequences(
+        self,
+        motion: Motion,
+        k: int | None = None,
+        channel: str = WHOLE_BODY,
+        level: str = "actons",
+        *,
+        fps: float | None = None,
+        layout: str | None = None,
+        **hints: Any,
+    ) -> list[TokenSequence]:
+        """Gives tokens and their durations as plain lists, ready for a language model.
+
+        Args:
+            motion: One recording or many, in any form.
+            k: The size of the lexicon. None takes the one nearest 100.
+            channel: "body", or one of the parts that the tokenizer was fitted with.
+            level: "actons", with ids below K, or "phrases", with ids below `len(tokenizer.phrases(k))`.
+            fps: Frames per second, for arrays and for files that state none.
+            layout: The order of their joints, such as "coco17".
+            **hints: The other hints of `acton.load`.
+
+        Returns:
+            A dict for each person of each recording, and another after each gap in tracking. It has `name`, `person`,
+            `start` (a frame), and three lists of one length: `tokens`, `durations` in frames, and `seconds`.
+
+        Raises:
+            ActonError: As for `tokenize`.
+
+        Example:
+            >>> [sequence] = tokenizer.sequences(recording, k=10)
+            >>> sum(sequence["durations"]) == recording.frames
+            True
+        """
+        return token_sequences(self.tokenize(motion, k, channel, level, fps=fps, layout=layout, **hints))
+
+    @gathered()
+    def frame_actons(
+        self,
+        motion: Motion,
+        k: int | None = None,
+        channel: str = WHOLE_BODY,
+        *,
+        fps: float | None = None,
+        layout: str | None = None,
+        **hints: Any,
+    ) -> np.ndarray | dict[str, np.ndarray]:
+        """Gives each frame's acton.
+
+        Args:
+            motion: One recording or many, in any form.
+            k: The size of the lexicon. None takes the one nearest 100.
+            channel: "body", or one of the parts that the tokenizer was fitted with.
+            fps: Frames per second, for arrays and for files that state none.
+            layout: The order of their joints, such as "coco17".
+            **hints: The other hints of `acton.load`.
+
+        Returns:
+            (people, source frames) int32, with -1 where the person was not tracked. For a folder, corpus, list or dict,
+            however few it holds, a dict of those by each recording's name.
+
+        Raises:
+            ActonError: As for `tokenize`.
+
+        Example:
+            >>> tokenizer.frame_actons(arrays[0][:90], fps=30, layout="coco17").shape
+            (1, 90)
+        """
+        self.check_tokens(k, channel, "actons")
+        size, inputs = self.choose_size(k), resolve(motion, dict(hints, fps=fps, layout=layout))
+        return inputs.each(lambda recording: self.transcript(recording, size, channel).actons)
+
+    @gathered()
+    def embed(
+        self,
+        motion: Motion,
+        k: int | None = None,
+        channel: str = WHOLE_BODY,
+        *,
+        pooling: str = "mean",
+        fps: float | None = None,
+        layout: str | None = None,
+        **hints: Any,
+    ) -> np.ndarray:
+        """Gives one vector for each recording, over all of its tracked frames and people.
+
+        Args:
+            motion: One recording or many, in any form.
+            k: The size of the lexicon, for a histogram. None takes the one nearest 100.
+            channel: "body", or one of the parts that the tokenizer was fitted with.
+            pooling: "mean" for the mean of the frame features, or "histogram" for the share of time in each acton.
+            fps: Frames per second, for arrays and for files that state none.
+            layout: The order of their joints, such as "coco17".
+            **hints: The other hints of `acton.load`.
+
+        Returns:
+            (recordings, features) or (recordings, K) float32, in the order of `acton.load_corpus(motion).names`.
+
+        Raises:
+            ActonError: As for `tokenize`, or a recording has no frame with a whole body.
+
+        Example:
+            >>> tokenizer.embed(corpus, k=10, pooling="histogram").shape
+            (16, 10)
+        """
+        chosen, size, by_mean = self.channel(channel), self.choose_size(k), check_pooling(pooling) == "mean"
+        vectors = []
+        for recording in resolve(motion, dict(hints, fps=fps, layout=layout)).recordings():
+            if by_mean:
+                total, frames = self._feature_sum(recording, chosen)
+            else:
+                actons = self.transcript(recording, size, channel).actons
+                total = np.bincount(actons[actons != NO_ACTON], minlength=size)
+                frames = int(total.sum())
+            require(frames, f"{recording.origin}: no frame has a whole body.")
+            vectors.append(total / frames)
+        width = chosen.lexicons[size].centroids.shape[1] if by_mean else size
+        return np.array(vectors, np.float32).reshape(-1, width)
+
+    def _feature_sum(self, recording: Recording, chosen: Channel) -> tuple[np.ndarray, int]:
+        """With the number of frames, at the model's rate. A long recording's features are never held at once."""
+        total, frames = np.zeros(1), 0
+        for stretch in chosen.body.stretches(recording):
+            for piece in chosen.encode(stretch.motion, self.device, recording.origin):
+                total, frames = total + piece.sum(0, dtype=np.float64), frames + len(piece)
+        return total, frames
 
     def table(self, transcripts: Iterable[Transcript], size: int, level: str = "actons") -> pd.DataFrame:
         """What `tokenize` gives."""
@@ -223,21 +513,51 @@ class Tokenizer:
 
     @overload
     def features(
-        self, recording: Recording | np.ndarray | torch.Tensor, channel: str = ..., **hints: Any
+        self,
+        recording: Recording | np.ndarray | torch.Tensor,
+        channel: str = ...,
+        *,
+        fps: float | None = ...,
+        layout: str | None = ...,
+        **hints: Any,
     ) -> np.ndarray: ...
     @overload
-    def features(self, recording: Motion, channel: str = ..., **hints: Any) -> np.ndarray | dict[str, np.ndarray]: ...
+    def features(
+        self, recording: Motion, channel: str = ..., *, fps: float | None = ..., layout: str | None = ..., **hints: Any
+    ) -> np.ndarray | dict[str, np.ndarray]: ...
     @gathered()
     def features(
-        self, recording: Motion, channel: str = WHOLE_BODY, **hints: Any
+        self,
+        recording: Motion,
+        channel: str = WHOLE_BODY,
+        *,
+        fps: float | None = None,
+        layout: str | None = None,
+        **hints: Any,
     ) -> np.ndarray | dict[str, np.ndarray]:
-        """(people, source frames, features); NaN where the person was not tracked.
+        """Gives the encoder's vector for each frame.
 
-        Of a folder, corpus, list or dict, however few it holds, a dict of those by each recording's name.
+        Args:
+            recording: One recording or many, in any form.
+            channel: "body", or one of the parts that the tokenizer was fitted with.
+            fps: Frames per second, for arrays and for files that state none.
+            layout: The order of their joints, such as "coco17".
+            **hints: The other hints of `acton.load`.
+
+        Returns:
+            (people, source frames, features) float32, with NaN where the person was not tracked. For a folder, corpus,
+            list or dict, however few it holds, a dict of those by each recording's name.
+
+        Raises:
+            ActonError: A recording can't be read or lacks joints, or the encoder's output is not finite.
+
+        Example:
+            >>> features = tokenizer.features([arrays[0][:90], arrays[1]], fps=30, layout="coco17")
+            >>> list(features), features["array_0"].shape[:2]
+            (['array_0', 'array_1'], (1, 90))
         """
-        chosen, inputs = self.channel(channel), resolve(recording, hints)
-        features = {one.name: self._features(one, chosen) for one in inputs.recordings()}
-        return next(iter(features.values())) if inputs.is_single else features
+        chosen, inputs = self.channel(channel), resolve(recording, dict(hints, fps=fps, layout=layout))
+        return inputs.each(lambda one: self._features(one, chosen))
 
     def _features(self, recording: Recording, chosen: Channel) -> np.ndarray:
         width = chosen.lexicons[self.choose_size(None)].centroids.shape[1]

@@ -61,6 +61,11 @@ class Inputs:
                 raise outcome
             yield outcome
 
+    def each[Result](self, work: Callable[[Recording], Result]) -> Result | dict[str, Result]:
+        """The result for the one recording that was named; for a collection, a dict of them by name."""
+        results = {recording.name: work(recording) for recording in self.recordings()}
+        return next(iter(results.values())) if self.is_single else results
+
     @gathered()
     def corpus(self, on_progress: OnProgress | None = None, on_error: OnError | None = None) -> Corpus:
         """A bad recording is an error, unless there is an `on_error` to tell: it is then left out."""

@@ -40,7 +40,7 @@ class LabelCleaner:
         self.overlapping += count_overlapping(kept)
         return tuple(sorted(kept))
 
-    def report(self, source: Path) -> None:
+    def report(self, source: Path | str) -> None:
         done = {
             "left out {:,} that do not end after they start": self.reversed,
             "left out {:,} that lie outside their recording": self.outside,

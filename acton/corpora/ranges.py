@@ -1,6 +1,7 @@
 """A part of a file, as in take.bvh@2.5-4 or take.bvh@75f-120f."""
 
 import math
+import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -34,11 +35,16 @@ class Range:
 def split_range(word: str) -> tuple[Path, Range | None]:
     """A path that exists is never taken apart, so a file's name may hold an @."""
     file, at, times = word.rpartition("@")
-    if not (at and file) or Path(word).expanduser().exists() or not Path(file).expanduser().exists():
-        return Path(word).expanduser(), None
+    if not (at and file) or expanded(word).exists() or not expanded(file).exists():
+        return expanded(word), None
     if not re.fullmatch(f"{TIME}-{TIME}", times.lower()):
         raise ActonError(f"{word}: expected a range of seconds such as @2.5-4, or of frames such as @75f-120f.")
-    return Path(file).expanduser(), Range(times.lower())
+    return expanded(file), Range(times.lower())
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With ~ as the home folder. Path.expanduser would raise for a name such as ~take.csv."""
+    return Path(os.path.expanduser(os.fsdecode(path)))  # noqa: PTH111
 
 
 def frames_within(recording: Recording, start: int, end: int | None) -> tuple[int, int]:

@@ -79,7 +79,7 @@ class _Resolver:
         elif isinstance(motion, str | PathLike):
             yield self._place(fsdecode(motion))
         elif _is_array(motion):
-            yield Inputs([Entry(_as_array(motion, name), name, self._for_arrays)], title=name, is_single=True)
+            yield Inputs([Entry(as_array(motion, name), name, self._for_arrays)], title=name, is_single=True)
         elif isinstance(motion, Mapping) and depth < DEEPEST:
             for key, value in motion.items():
                 yield _called(str(key), list(self.parts(value, str(key) if _is_array(value) else "array", depth + 1)))
@@ -145,7 +145,7 @@ def _is_array(motion: Any) -> bool:
     return False
 
 
-def _as_array(motion: Any, name: str) -> np.ndarray:
+def as_array(motion: Any, name: str) -> np.ndarray:
     with error_context(name, ValueError, TypeError, RuntimeError):
         if hasattr(motion, "detach"):  # a tensor, which may be on a GPU, in a graph or of a type that NumPy lacks
             motion = motion.detach().cpu()

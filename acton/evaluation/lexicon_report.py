@@ -1,12 +1,17 @@
 """What a lexicon does on a corpus, without labels: use, durations, sharing and stability."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from acton.arguments import checks_arguments, checks_methods
 from acton.corpora.corpus import Corpus
+from acton.corpora.loading import load_corpus
+from acton.corpora.reading import OnProgress
+from acton.corpora.resolver import Motion
 from acton.errors import ActonError
 from acton.evaluation.reclustering import reclustered
 from acton.lexicon.summary import QUARTILES, acton_table, with_take_facts
@@ -24,6 +29,7 @@ LEAST_IN_USE = 0.1
 """Of the actons. With fewer, a lexicon has collapsed, if the data has a second of motion for each of its K."""
 
 
+@checks_methods(made_by="acton.report_lexicon")
 @dataclass(frozen=True, eq=False)
 class LexiconReport:
     actons: pd.DataFrame
@@ -39,6 +45,15 @@ class LexiconReport:
     """What the other lexicons are, or why there are none."""
 
     def summary(self) -> str:
+        """Sums up use, durations, sharing and stability.
+
+        Returns:
+            Plain sentences, one on each line.
+
+        Example:
+            >>> print(acton.report_lexicon(tokenizer, corpus[:4], k=10).summary())
+            Use: ... of 10 actons, ...
+        """
         used = self.actons[self.actons["instances"] > 0]
         shares, (first, median, third) = used["share"].to_numpy(), self.seconds
         lines = [
@@ -58,22 +73,50 @@ class LexiconReport:
         ]
         return "\n".join(lines)
 
+    def __repr__(self) -> str:
+        used = np.count_nonzero(self.actons["instances"])
+        return f"LexiconReport({used} of {len(self.actons)} actons in use, {self.recordings} recordings)"
 
+
+@checks_arguments
 def report_lexicon(
     tokenizer: Tokenizer,
-    corpus: Corpus,
+    corpus: Motion,
     k: int | None = None,
     against: Sequence[Tokenizer] = (),
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    on_progress: OnProgress | None = None,
+    *,
+    fps: float | None = None,
+    layout: str | None = None,
+    **hints: Any,
 ) -> LexiconReport:
-    """On every person of every recording, whatever its split. A lexicon that has collapsed there is an error.
+    """Checks a lexicon without labels: how its actons are used, how long they last, and how stable they are.
 
-    Stability is measured `against` other tokenizers, or else against lexicons clustered on `corpus` with other seeds.
-    `on_progress` is called with the lexicons done and their total.
+    Args:
+        tokenizer: The model to check.
+        corpus: Any motion. Every person of every recording counts, whatever its split.
+        k: The size of the lexicon. None takes the one nearest 100.
+        against: Other tokenizers to measure stability against. Without any, `corpus` is clustered with other seeds.
+        on_progress: Is called with the lexicons done and their total.
+        fps: Frames per second, for arrays and for files that state none.
+        layout: The order of their joints, such as "coco17".
+        **hints: The other hints of `acton.load`.
+
+    Returns:
+        A report, with a row for each acton in `actons`, and a `summary()`.
+
+    Raises:
+        ActonError: The lexicon has collapsed on this motion, or a tokenizer has no lexicon of that size.
+
+    Example:
+        >>> acton.report_lexicon(tokenizer, corpus[:4], k=10).actons.columns.tolist()[:3]
+        ['acton', 'share', 'instances']
     """
     size = tokenizer.choose_size(k)
     for other in against:
         other.choose_size(size)
+    corpus = load_corpus(corpus, fps=fps, layout=layout, **hints)
+    on_progress = on_progress or (lambda done, total: None)
     passes = 1 + (len(against) or OTHER_SEEDS)
     transcripts = _transcripts(tokenizer, corpus, size)
     frames, instances = _end_to_end(transcripts), with_take_facts(segment_table(transcripts), corpus)

@@ -33,6 +33,9 @@ class Phrasebook:
     def __len__(self) -> int:
         return self.size + len(self.merges)
 
+    def __repr__(self) -> str:
+        return f"Phrasebook({self.size} actons, {len(self.merges)} longer phrases)"
+
     @cached_property
     def spellings(self) -> list[tuple[int, ...]]:
         """Each phrase's actons."""

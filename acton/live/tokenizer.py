@@ -2,11 +2,15 @@
 
 import math
 from dataclasses import dataclass, replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from acton.arguments import checks_methods
+from acton.corpora.corpus import Corpus, Take
+from acton.corpora.resolver import Motion, as_array, resolve
 from acton.errors import ActonError, error_context
 from acton.lexicon import familiarity
 from acton.lexicon.transcript import NO_ACTON
@@ -18,8 +22,9 @@ from acton.motion import axes
 from acton.motion.gaps import longest_filled_gap
 from acton.motion.layouts import known_order
 from acton.motion.parts import WHOLE_BODY
-from acton.motion.recording import Source
+from acton.motion.recording import Recording, Source
 from acton.motion.runs import run_bounds
+from acton.motion.skeleton import CORE_JOINTS, Skeleton
 from acton.readers.precedence import RATES, RankedHints, checked, ranked
 from acton.readers.raw import check_size
 from acton.settings import require
@@ -44,8 +49,35 @@ class Segment:
     """None for a body part, and from a tokenizer saved before format 3."""
 
 
+@checks_methods()
 class LiveTokenizer:
-    """Tokenizes one person's frames as they arrive. See docs/live.md."""
+    """Tokenizes one person's frames as they arrive, after a bounded delay and in constant memory.
+
+    Args:
+        tokenizer: The model.
+        k: The size of the lexicon. None takes the one nearest 100.
+        channel: "body", or one of the parts that the tokenizer was fitted with.
+        fps: The stream's frames per second. It must be given.
+        layout: The order of a frame's joints, such as "coco17".
+        every_seconds: How often the waiting frames are worked on.
+        lag_seconds: How long to wait before deciding a frame, instead of the lexicon's own time.
+        sample: Earlier frames from the same sensor, (frames, joints, 2 or 3). What the hints leave open is found in
+            them, or else in the stream's first two seconds.
+        **hints: The other hints of `acton.load`.
+
+    Attributes:
+        current: The segment in progress, or None.
+        delay_seconds: The longest that a frame waits for its acton.
+
+    Raises:
+        ActonError: `fps` is missing, or a value is out of range.
+
+    Example:
+        >>> live = acton.LiveTokenizer(tokenizer, k=10, fps=30, layout="coco17")
+        >>> segments = [segment for frame in arrays[0] for segment in live.push(frame)] + live.flush()
+        >>> segments[-1].end == len(arrays[0])
+        True
+    """
 
     def __init__(
         self,
@@ -53,17 +85,15 @@ class LiveTokenizer:
         k: int | None = None,
         channel: str = WHOLE_BODY,
         *,
+        fps: float | None = None,
+        layout: str | None = None,
         every_seconds: float = 0.2,
         lag_seconds: float | None = None,
         sample: ArrayLike | None = None,
         **hints: Any,
     ) -> None:
-        """`hints` are those of `acton.load`, and must include `fps`.
-
-        Frames are worked on together `every_seconds`. `lag_seconds` replaces the lexicon's own. What the hints leave
-        open is found in `sample`, earlier frames from the same sensor, or else in the stream's first two seconds.
-        """
-        given = _checked_hints(hints)
+        self._hints = checked(dict(hints, fps=fps, layout=layout))
+        given = _checked_hints(self._hints)
         assert given.fps
         require(0 <= every_seconds <= 10, "every_seconds must be from 0 to 10.")
         require(lag_seconds is None or 0 <= lag_seconds <= 60, "lag_seconds must be from 0 to 60.")
@@ -89,6 +119,7 @@ class LiveTokenizer:
         self._acton, self._start, self._totals = NO_ACTON, 0, np.zeros(2)
         self._repair = LiveRepair(self._body, self.fps) if self._body.repair else None
         self._ended = False
+        self._replayed: Skeleton | None = None
         given, calibration = replace(given, person=None), None
         if sample is not None:
             with error_context("sample"):
@@ -122,13 +153,31 @@ class LiveTokenizer:
         """The layout, units and up axis that the frames are taken to have, with any doubts; None until known."""
         return self._preprocessor.calibration.source if self._preprocessor.calibration else None
 
-    def push(self, frames: ArrayLike | None) -> list[Segment]:
-        """One frame (joints, 2 or 3), a block (frames, joints, 2 or 3), or None for a frame with nobody in it.
+    def push(self, frames: ArrayLike | Motion | None) -> list[Segment]:
+        """Adds frames to the stream. The segments don't depend on how the frames are divided into blocks.
 
-        Returns the segments that have now ended. They don't depend on how the frames are divided into blocks.
+        Args:
+            frames: One frame (joints, 2 or 3), a block (frames, joints, 2 or 3), or None for a frame with nobody in it.
+                A file or a `Recording` is replayed whole; such a stream takes no arrays.
+
+        Returns:
+            The segments that have now ended, each with start, end, acton, start_seconds, end_seconds, distance and
+            unlikeness. Frames count from the first one pushed.
+
+        Raises:
+            ActonError: The frames have another shape than before, or the stream has ended.
+
+        Example:
+            >>> live = acton.LiveTokenizer(tokenizer, fps=30, layout="coco17")
+            >>> live.push(arrays[0])[0].start
+            0
         """
         require(not self._ended, f"{STREAM} has ended; make a new LiveTokenizer.")
         with error_context(STREAM):
+            if isinstance(frames, str | PathLike | Recording | Take | Corpus):
+                frames = self._replay(resolve(frames, fallback=self._hints).recording())
+            else:
+                require(frames is None or not self._replayed, "it began with a recording, so push no arrays.")
             block = [None] if frames is None else self._as_frames(frames)
         segments = []
         for frame in block:
@@ -139,14 +188,47 @@ class LiveTokenizer:
         return segments
 
     def flush(self) -> list[Segment]:
-        """Ends the stream, and returns the segments that remain."""
+        """Ends the stream.
+
+        Returns:
+            The segments that remain.
+
+        Raises:
+            ActonError: The frames that were still waiting can't be made out as a body.
+
+        Example:
+            >>> live = acton.LiveTokenizer(tokenizer, fps=30)
+            >>> segments = live.push(recording) + live.flush()
+            >>> segments[-1].end == recording.frames
+            True
+        """
         return [] if self._ended else self._work(last=True)
 
-    def _as_frames(self, frames: ArrayLike) -> np.ndarray:
+    def __repr__(self) -> str:
+        return f"LiveTokenizer(k={len(self._lexicon.centroids)}, fps={self.fps:g}, {self.frames} frames pushed)"
+
+    def _replay(self, recording: Recording) -> np.ndarray:
+        """Its frames. They have been converted already, so its own description takes the place of the hints."""
+        origin, skeleton = recording.origin, recording.skeleton
+        require(math.isclose(recording.fps, self.fps, rel_tol=1e-4), f"{origin} needs fps={recording.fps:g}.")
+        require(self._shape is None or skeleton == self._replayed, f"{origin} is not of the kind that it began with.")
+        if not self._replayed:
+            require(not self.frames, f"{origin} can't follow frames that were pushed one by one.")
+            points = zip(CORE_JOINTS, skeleton.core, strict=True)
+            mapping = {name: [skeleton.joints[joint] for joint in point] for name, point in points if point}
+            own = {"fps": self.fps, "units": "m", "up": "y", "mirrored": False}
+            own |= {"joints": list(skeleton.joints), "parents": list(skeleton.parents), "mapping": mapping}
+            self._preprocessor = StreamPreprocessor(self._body, ranked(own=own), self.fps, None)
+            self._replayed = skeleton
+        if self._person is not None:  # a file was read with `person=`, and then holds that person alone
+            self._person = self._hints["person"] - recording.source.first_person
+        return recording.positions
+
+    def _as_frames(self, frames: object) -> np.ndarray:
         expected = "expected numbers of shape ([frames,] joints, 2 or 3)"
         try:
-            array = np.asarray(frames)
-        except ValueError as error:
+            array = as_array(frames, STREAM)
+        except ActonError as error:
             raise ActonError(f"{expected}, not rows of unequal length.") from error
         if array.dtype.kind not in "fiu" or not 2 <= array.ndim <= 4 or array.shape[-1] not in (2, 3):
             raise ActonError(f"{expected}, not {array.dtype} of shape {array.shape}.")
@@ -211,7 +293,7 @@ class LiveTokenizer:
 
 def _checked_hints(hints: dict[str, Any]) -> RankedHints:
     """What can be checked before any frame comes."""
-    given = ranked(own=checked(hints))
+    given = ranked(own=hints)
     require(
         given.fps is not None and RATES[0] <= given.fps <= RATES[1],
         f"a live tokenizer needs the stream's frame rate as fps=, from {RATES[0]} to {RATES[1]:,}.",

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from acton.arguments import checks_methods
+from acton.errors import ActonError
 from acton.motion.skeleton import Skeleton
 
 
@@ -34,16 +36,46 @@ class Source:
     """What `mirrored` was judged by, unless a hint gave it: see `axes.twist`."""
 
 
+@checks_methods(made_by="acton.load")
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """Frame i here is frame i of the source file, counted from 0: readers neither drop nor resample frames."""
+    """One motion file or array, as `acton.load` gives it. In a notebook it plays.
+
+    Frame i here is frame i of the source file, counted from 0: readers neither drop nor resample frames.
+
+    Attributes:
+        name: What tables call it.
+        positions: (people, frames, joints, 2 or 3) float32, in metres, Y up, right-handed; NaN where not tracked.
+        skeleton: The names of its `joints`, and their `parents`.
+        fps: Frames per second.
+        source: What the file held before it was converted, and what was guessed.
+
+    Example:
+        >>> recording.people, len(recording.skeleton.joints), recording.dims, recording.fps
+        (1, 17, 3, 30.0)
+    """
 
     name: str
     positions: np.ndarray
-    """(people, frames, joints, 2 or 3) float32, in metres, Y up, right-handed; NaN where a joint was not tracked."""
     skeleton: Skeleton
     fps: float
     source: Source = field(default_factory=Source)
+
+    def __post_init__(self) -> None:
+        if self.positions.ndim != 4:
+            shape = f"(people, frames, joints, 2 or 3), not {self.positions.shape}"
+            raise ActonError(f"{self.name}: a Recording's positions have the shape {shape}; use acton.load.")
+
+    def __repr__(self) -> str:
+        people, joints = f"{self.people} people, " * (self.people != 1), self.positions.shape[2]
+        return (
+            f"Recording({self.name!r}, {people}{self.frames} frames at {self.fps:g} fps, {joints} joints, {self.dims}D)"
+        )
+
+    def _repr_html_(self) -> str:
+        from acton.display import player_html
+
+        return player_html(self)
 
     @property
     def people(self) -> int:

@@ -10,13 +10,14 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from acton.colours import colour
 from acton.errors import ActonError, error_context
 from acton.evaluation.reclustering import reclustered
 from acton.exports import for_xml
 from acton.files import atomic_write
 from acton.report.clips import HEAD, LIMBS, TORSO, GalleryClip
 from acton.report.layouts import opening_features, tsne
-from acton.report.survey import EXAMPLE_SECONDS, EXAMPLES, Survey, colour
+from acton.report.survey import EXAMPLE_SECONDS, EXAMPLES, Survey
 
 HISTOGRAM_SIZE = 450
 INK = "#1b2333"

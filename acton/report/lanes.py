@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from acton.colours import colour
 from acton.motion.skeleton import CORE_JOINTS
 from acton.report.playback import MOST_SEGMENTS, packed
-from acton.report.survey import EXAMPLES, Survey, colour
+from acton.report.survey import EXAMPLES, Survey
 
 MOST_CARDS = 150
 

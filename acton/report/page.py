@@ -1,20 +1,24 @@
 """The report: one HTML file that holds its data, styles and scripts, and asks for nothing else."""
 
 from collections.abc import Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from acton.corpora.corpus import Corpus
+from acton.arguments import checks_arguments
+from acton.colours import colour
+from acton.corpora.loading import load_corpus
+from acton.corpora.resolver import Motion
 from acton.files import write_text
 from acton.report.groups import group_use
 from acton.report.lanes import lanes
 from acton.report.layouts import feature_map, spring_layout
 from acton.report.names import lexicon_id
 from acton.report.playback import packed, playback
-from acton.report.survey import EXAMPLE_SECONDS, Survey, colour
+from acton.report.survey import EXAMPLE_SECONDS, Survey
 from acton.tokenizer import Tokenizer
 
 ASSETS = Path(__file__).with_name("assets")
@@ -23,10 +27,37 @@ GRAPH_EDGES = 2
 LISTED_NEIGHBOURS = 4
 
 
+@checks_arguments
 def write_report(
-    tokenizer: Tokenizer, corpus: Corpus, path: str | Path, k: int | None = None, names: Mapping[int, str] | None = None
+    tokenizer: Tokenizer,
+    corpus: Motion,
+    path: str | PathLike[str],
+    k: int | None = None,
+    names: Mapping[int, str] | None = None,
+    *,
+    fps: float | None = None,
+    layout: str | None = None,
+    **hints: Any,
 ) -> None:
-    """On every person of every recording, whatever its split. `names` are those that actons start with."""
+    """Writes one HTML file in which to see every acton move, and where it occurs. It needs no network.
+
+    Args:
+        tokenizer: The model whose actons are shown.
+        corpus: Any motion. Every person of every recording counts, whatever its split.
+        path: The file to write or replace.
+        k: The size of the lexicon. None takes the one nearest 100.
+        names: By id, the names that actons start with.
+        fps: Frames per second, for arrays and for files that state none.
+        layout: The order of their joints, such as "coco17".
+        **hints: The other hints of `acton.load`.
+
+    Raises:
+        ActonError: A recording can't be read, none shows a whole body, or the file can't be written.
+
+    Example:
+        >>> acton.write_report(tokenizer, corpus[:2], "report.html", k=10, names={0: "sway"})
+    """
+    corpus = load_corpus(corpus, fps=fps, layout=layout, **hints)
     write_page(Survey.of(tokenizer, corpus, k), Path(path), names or {})
 
 

@@ -1,6 +1,5 @@
 """What a lexicon finds in a corpus: the tables that the page and the figures draw."""
 
-import colorsys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +19,6 @@ EXAMPLES = 4
 EXAMPLE_SECONDS = 3
 """Of a longer instance, only this much is shown."""
 MOST_BINS = 30
-GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 class Histogram(NamedTuple):
@@ -115,14 +113,6 @@ def _placed(segments: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
     first = np.array([take.recording.source.first_person for take in corpus])[places]
     segments = with_take_facts(segments, corpus).assign(take=places, body=segments["person"] - first)
     return segments.assign(track=segments.groupby(["take", "body"]).ngroup())
-
-
-def colour(acton: int) -> str:
-    """Depends on the id alone, so that it is the same in every page and figure. Neighbouring ids differ most."""
-    luma, chroma = [(0.52, 0.32), (0.72, 0.25), (0.61, 0.32)][acton % 3]
-    hue = 2 * np.pi * (0.46 + acton * GOLDEN_RATIO)
-    channels = colorsys.yiq_to_rgb(luma, chroma * np.cos(hue), 0.62 * chroma * np.sin(hue))
-    return "#" + bytes(round(255 * channel) for channel in channels).hex()
 
 
 def histogram(values: np.ndarray, unit: float) -> Histogram:

@@ -7,7 +7,7 @@ import numpy as np
 from acton.corpora.corpus import Take
 
 IOUS = (0.1, 0.3, 0.5, 0.7)
-ADD_SEGMENTS = "add a segments.csv with the columns name, start, end, label"
+ADD_SEGMENTS = "add a segments.csv with the columns name, start, end, label (in Python, pass load_corpus segments=)"
 
 
 def classes_of(takes: Iterable[Take]) -> list[str]:

@@ -2,13 +2,18 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
+from acton.arguments import checks_arguments, checks_methods
 from acton.corpora.corpus import Corpus
+from acton.corpora.loading import load_corpus
+from acton.corpora.resolver import Motion
 from acton.settings import require
+from acton.spreadsheets import require_columns
 from acton.tasks.usage_permutations import permutation_test
 from acton.tokenizer import Tokenizer
 
@@ -19,6 +24,7 @@ USUAL_PERMUTATIONS, MOST_PERMUTATIONS = 9_999, 1_000_000
 MOST_GROUPS = 200
 
 
+@checks_methods(made_by="acton.compare_usage")
 @dataclass(frozen=True, eq=False)
 class Usage:
     by_performer: pd.DataFrame
@@ -41,7 +47,15 @@ class Usage:
         return self.smallest_p <= self.fdr
 
     def summary(self) -> str:
-        """Plain sentences, one on each line."""
+        """Says what was found, and whether there were enough performers to find anything.
+
+        Returns:
+            Plain sentences, one on each line.
+
+        Example:
+            >>> print(acton.compare_usage(tokenizer, corpus).summary())
+            Performers: 4, in 2 groups; ...
+        """
         groups_of = self.by_performer.groupby("performer")["group"].nunique()
         tested, found = self.differences["p"].count(), self.differences["differs"].sum()
         lines = [
@@ -66,10 +80,15 @@ class Usage:
             )
         return "\n".join(lines)
 
+    def __repr__(self) -> str:
+        found = f"{self.differences['differs'].sum()} of {len(self.differences)} actons differ"
+        return f"Usage(by={self.by!r}, {self.by_group.shape[1]} groups, {found})"
 
+
+@checks_arguments
 def compare_usage(
     tokenizer: Tokenizer,
-    corpus: Corpus,
+    corpus: Motion,
     k: int | None = None,
     by: str = "group",
     *,
@@ -77,10 +96,37 @@ def compare_usage(
     permutations: int | None = None,
     seed: int = 0,
     segments: pd.DataFrame | None = None,
+    fps: float | None = None,
+    layout: str | None = None,
+    **hints: Any,
 ) -> Usage:
-    """On every recording that names its performer and group, whatever its split.
+    """Tests which actons groups use differently, with performers as the unit.
 
-    `segments` spares the work where `tokenizer.tokenize(corpus, k)` is already at hand.
+    Every recording that names its performer and group counts, whatever its split.
+
+    Args:
+        tokenizer: The model whose actons are counted.
+        corpus: Motion with subjects and groups: a folder with an index.csv, or
+            `load_corpus(..., subjects=..., groups=...)`.
+        k: The size of the lexicon. None takes the one nearest 100.
+        by: What divides the groups: "group", "label" or "split".
+        fdr: The false-discovery rate, over the actons.
+        permutations: How many to draw. None takes enough for one acton alone to pass the correction.
+        seed: For the permutations.
+        segments: What `tokenizer.tokenize(corpus, k)` gave, if that is at hand, to spare the work.
+        fps: Frames per second, for arrays and for files that state none.
+        layout: The order of their joints, such as "coco17".
+        **hints: The other hints of `acton.load`.
+
+    Returns:
+        The usage, with the tables `differences`, `by_group` and `by_performer`, and a `summary()`.
+
+    Raises:
+        ActonError: Subjects or groups are missing, or there are fewer than two groups.
+
+    Example:
+        >>> acton.compare_usage(tokenizer, corpus, k=10).by_group.shape
+        (10, 2)
     """
     size, by = tokenizer.choose_size(k), by.lower()
     require(0 < fdr < 1, f"fdr={fdr:g}: a false-discovery rate is between 0 and 1.")
@@ -92,6 +138,11 @@ def compare_usage(
         1 / fdr <= permutations <= MOST_PERMUTATIONS,
         f"permutations={permutations}: at fdr={fdr:g}, expected {1 / fdr:,.0f} to {MOST_PERMUTATIONS:,}.",
     )
+    if segments is not None:
+        require_columns(segments, ["name"], ["start", "end", "acton"])
+        require(segments["acton"].isin(range(size)).all(), f"segments: they are not of this lexicon of {size} actons.")
+        segments = segments[["name", "start", "end", "acton"]].astype({"name": str})
+    corpus = load_corpus(corpus, fps=fps, layout=layout, **hints)
     takes = _labelled_takes(corpus, by)
     use = _by_performer(tokenizer.tokenize(corpus, size) if segments is None else segments, takes, size)
     require(use["group"].nunique() > 1, f"{corpus.name}: fewer than two groups have a frame with a whole body.")
@@ -124,7 +175,7 @@ def _labelled_takes(corpus: Corpus, by: str) -> pd.DataFrame:
     require(
         not lacking,
         f"{corpus.name}: comparing groups needs each recording's performer and {by}; add {' and '.join(lacking)}"
-        " to the columns of the folder's index.csv.",
+        f" to the columns of the folder's index.csv (in Python, pass load_corpus subjects= and {by}s=).",
     )
     takes = takes[known.all(axis=1)]
     count = takes["group"].nunique()

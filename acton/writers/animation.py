@@ -69,7 +69,7 @@ def side_by_side(recordings: Sequence[Recording], pixels: int, rate: float) -> I
     if len(recordings) == 1:
         yield from pictures(recordings[0], pixels, rate)
         return
-    recordings = [_on_the_floor(recording) for recording in recordings]
+    recordings = [on_the_floor(recording) for recording in recordings]
     seconds = max(recording.frames / recording.fps for recording in recordings)
     height = max(_height(recording.positions[0]) for recording in recordings)
     captions = Image.new("1", (pixels * len(recordings), pixels))
@@ -127,7 +127,7 @@ def _height(poses: np.ndarray) -> float:
     return max(_tracked_quantile(np.fmax.reduce(poses[..., 1], 1), 0.99), 1.0)
 
 
-def _on_the_floor(recording: Recording) -> Recording:
+def on_the_floor(recording: Recording) -> Recording:
     """A sensor's origin, or a picture's, may be at any height."""
     positions = recording.positions[:1].copy()
     positions[..., 1] -= _tracked_quantile(np.fmin.reduce(positions[0, ..., 1], 1), FLOOR_QUANTILE)

@@ -6,36 +6,55 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from acton.arguments import checks_methods
 from acton.errors import ActonError
 
 COUNTS = ("genres", "choreographies", "performers", "moves_per_take", "arm_parts", "leg_parts", "own_moves")
 
 
+@checks_methods()
 @dataclass(frozen=True, kw_only=True)
 class SyntheticConfig:
-    """Every performer dances every choreography once: genres x choreographies x performers takes."""
+    """What `generate_corpus` makes. Every performer dances every choreography of every genre once.
+
+    Args:
+        seed: The same seed gives the same dances.
+        genres: How many there are. A take's genre is its group.
+        choreographies: In each genre. A take's choreography is its label.
+        performers: How many there are.
+        test_share: Of the performers. Unless it is 0, each split gets at least one where there are two.
+        tempos: Beats a minute, which take turns over a choreography's performers. A move lasts two or three beats.
+        moves_per_take: The length of a choreography.
+        fps: Frames per second.
+        arm_parts: How many movements of the arms there are. A move pairs one with a movement of the legs.
+        leg_parts: How many movements of the legs there are.
+        shared_moves: Danced in every genre.
+        own_moves: Danced in one genre only, for each genre.
+        unseen_pairs: Test performers dance familiar arm and leg parts in pairs that no training take has.
+        noise: Deviation in metres of the sensor's jitter, and again of its slow drift.
+
+    Raises:
+        ActonError: A value is out of range.
+
+    Example:
+        >>> acton.SyntheticConfig(genres=2).moves
+        18
+    """
 
     seed: int = 0
     genres: int = 4
     choreographies: int = 3
-    """In each genre."""
     performers: int = 10
     test_share: float = 0.3
-    """Of the performers. Unless it is 0, each split gets at least one where there are two."""
     tempos: tuple[float, ...] = (96.0, 108.0, 120.0, 132.0)
-    """Beats per minute, which take turns over the performers of a choreography. A move lasts two or three beats."""
     moves_per_take: int = 8
     fps: float = 30.0
     arm_parts: int = 12
     leg_parts: int = 8
     shared_moves: int = 4
-    """Danced in every genre."""
     own_moves: int = 7
-    """Danced in one genre only, for each genre."""
     unseen_pairs: bool = False
-    """Test performers dance familiar arm and leg parts in pairs that no training take has."""
     noise: float = 0.005
-    """Deviation in metres of the sensor's jitter, and again of its slow drift."""
 
     def __post_init__(self) -> None:
         rules = {f"{name} must be at least 1": getattr(self, name) >= 1 for name in COUNTS} | {

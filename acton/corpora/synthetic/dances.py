@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from acton.arguments import checks_arguments
 from acton.corpora.corpus import Corpus, Interval, Take
 from acton.corpora.synthetic.config import SyntheticConfig
 from acton.corpora.synthetic.figure import SKELETON, Angles, posed
@@ -20,7 +21,23 @@ STAGE_METRES = 1.5
 DRIFT_SECONDS = 0.5
 
 
+@checks_arguments
 def generate_corpus(config: SyntheticConfig | None = None) -> Corpus:
+    """Generates dances with known moves, for trying things out without data.
+
+    Args:
+        config: How many of each thing there are. None gives the 120 takes that are named "synthetic".
+
+    Returns:
+        A corpus with subjects, groups, labels, splits and each move's interval. Its joints are in the order "coco17".
+
+    Raises:
+        ActonError: `config` is not a `SyntheticConfig`.
+
+    Example:
+        >>> len(acton.generate_corpus(acton.SyntheticConfig(genres=1, choreographies=2, performers=3)))
+        6
+    """
     config = config or SyntheticConfig()
     parts, choreographies = draw_parts(config), draw_choreographies(config)
     for_test = with_unseen_pairs(config, choreographies) if config.unseen_pairs else choreographies

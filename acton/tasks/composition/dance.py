@@ -4,14 +4,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from acton.arguments import checks_arguments, checks_methods
+from acton.corpora import resolver
 from acton.corpora.corpus import Corpus
+from acton.corpora.loading import load_corpus
 from acton.errors import error_context
 from acton.motion.recording import Recording
+from acton.readers.precedence import checked
 from acton.settings import require
 from acton.tasks.composition.chains import draw_chain
 from acton.tasks.composition.joins import join
@@ -28,20 +34,38 @@ RATES = (5, 1000)
 NAME = "dance"
 
 
+@checks_methods(made_by="acton.compose")
 @dataclass(frozen=True, eq=False)
 class Dance:
     recording: Recording
     parts: pd.DataFrame
     """PARTS, with a row for each instance. Frames between one's `end` and the next `start` are a join."""
 
-    def save(self, path: str | Path) -> None:
-        """As .npy, .bvh, .gif or .mp4."""
-        write_motion(self.recording, path)
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the dance.
+
+        Args:
+            path: Its ending chooses the format: .npy of (frames, joints, dims) in metres, .bvh, .gif or .mp4.
+
+        Raises:
+            ActonError: The ending is another, or the file can't be written.
+
+        Example:
+            >>> acton.compose(tokenizer, corpus[:2], seconds=2).save("dance.bvh")
+        """
+        write_motion(self.recording, Path(path))
+
+    def __repr__(self) -> str:
+        return f"Dance({self.recording.frames / self.recording.fps:.1f} s, {len(self.parts)} instances)"
+
+    def _repr_html_(self) -> str:
+        return self.recording._repr_html_()
 
 
+@checks_arguments
 def compose(
     tokenizer: Tokenizer,
-    corpus: Corpus,
+    corpus: resolver.Motion,
     seconds: float | None = None,
     k: int | None = None,
     *,
@@ -51,14 +75,41 @@ def compose(
     fps: float | None = None,
     core: bool = False,
     seed: int = 0,
+    layout: str | None = None,
+    **hints: Any,
 ) -> Dance:
-    """Chains instances from all of `corpus`. Given `actons` are danced once, or repeated to fill `seconds`.
+    """Makes new motion by chaining instances of actons, with smooth joins.
 
-    `gap` is the greatest distance between the poses on either side of a join, as the root mean square over joints
-    in metres; where no instance is that near, the nearest is taken. `fps` defaults to the corpus's commonest.
+    Args:
+        tokenizer: The model whose actons are chained.
+        corpus: The motion to take instances from, in any form, whatever its split.
+        seconds: The length of the dance.
+        k: The size of the lexicon. None takes the one nearest 100.
+        actons: Ids to dance in this order: once, or repeated to fill `seconds`.
+        chain: How to draw actons otherwise: "random", or by the corpus's "transitions".
+        gap: The greatest distance between the poses on either side of a join, as the root mean square over joints in
+            metres. Where no instance is that near, the nearest is taken.
+        fps: Frames per second of the dance, and of arrays and files that state none. None is the corpus's commonest.
+        core: Whether to dance on the common body rather than on the corpus's own skeleton.
+        seed: For every draw.
+        layout: The order of the arrays' joints, such as "coco17".
+        **hints: The other hints of `acton.load`.
+
+    Returns:
+        A dance, with its `recording`, a table of the `parts` that it is made of, and `save`. In a notebook it plays.
+
+    Raises:
+        ActonError: Neither `seconds` nor `actons` is given, a value is out of range, or an acton has no instance.
+
+    Example:
+        >>> acton.compose(tokenizer, corpus[:4], seconds=5, chain="transitions").recording.frames
+        150
     """
     size, chain, wanted = tokenizer.choose_size(k), chain.lower(), [] if actons is None else list(actons)
-    require(len(corpus), f"{corpus.name}: it has no recordings.")
+    if not isinstance(corpus, Corpus):  # `fps` is the dance's, so it only fills in for what has no rate
+        corpus = resolver.resolve(corpus, dict(hints, layout=layout), defaults=checked({"fps": fps})).corpus()
+    else:
+        corpus = load_corpus(corpus, layout=layout, **hints)
     recordings = [take.recording for take in corpus]
     fps = Counter(recording.fps for recording in recordings).most_common(1)[0][0] if fps is None else fps
     require(RATES[0] <= fps <= RATES[1], f"fps={fps:g}: a dance has {RATES[0]} to {RATES[1]} frames a second.")

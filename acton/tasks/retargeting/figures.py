@@ -2,13 +2,16 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 
-from acton.corpora.corpus import Corpus
+from acton.arguments import checks_arguments
+from acton.corpora.loading import load_corpus
+from acton.corpora.resolver import Motion
 from acton.errors import error_context
 from acton.files import atomic_write, check_suffix
 from acton.tasks.retargeting.latents import Latents, as_generator, grid_latents, scoring_bank
@@ -19,8 +22,34 @@ DRAWN_MOTIONS, DRAWN_BODIES = 10, 4
 SUFFIXES = (".png", ".svg", ".pdf")
 
 
-def plot_latents(model: Tokenizer, corpus: Corpus, path: str | PathLike[str]) -> None:
-    """Of a 3D corpus's test split, or of all of it where it has none."""
+@checks_arguments
+def plot_latents(
+    model: Tokenizer,
+    corpus: Motion,
+    path: str | PathLike[str],
+    *,
+    fps: float | None = None,
+    layout: str | None = None,
+    **hints: Any,
+) -> None:
+    """Draws a t-SNE of the generator's motion parts and static parts, to show how well it keeps them apart.
+
+    Args:
+        model: A tokenizer that was fitted with method="lac_generator".
+        corpus: 3D motion in any form. Its test split is used, or all of it where it has none.
+        path: A .png, .svg or .pdf.
+        fps: Frames per second, for arrays and for files that state none.
+        layout: The order of their joints, such as "coco17".
+        **hints: The other hints of `acton.load`.
+
+    Raises:
+        ActonError: The model is no generator, the motion is 2D, or the file can't be written.
+
+    Example:
+        >>> acton.plot_latents(generator, corpus, "latents.png")
+    """
+    check_figure(Path(path))
+    corpus = load_corpus(corpus, fps=fps, layout=layout, **hints)
     generator, takes = as_generator(model.method), [take for take in corpus if take.split == "test"]
     with scoring_bank(generator, takes or corpus.takes) as bank:
         write_latents(grid_latents(generator, bank, DRAWN_MOTIONS, DRAWN_BODIES), Path(path))

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from acton.arguments import checks_methods
 from acton.errors import error_context
 from acton.methods.lac_generator import LacGenerator, steered
 from acton.methods.smoothing import hann_mean
@@ -28,6 +29,7 @@ MOST_FRAMES = 500_000
 DRIFT_SECONDS = 1.0
 
 
+@checks_methods(made_by="acton.retarget, acton.combine or acton.move_along")
 @dataclass(frozen=True, eq=False)
 class Generated:
     recording: Recording
@@ -36,10 +38,26 @@ class Generated:
     """On the common body too, as the generator saw them."""
 
     def save(self, path: str | PathLike[str]) -> None:
-        """As .npy or .bvh; or as .gif or .mp4, which show the inputs beside it."""
+        """Writes the generated motion.
+
+        Args:
+            path: Its ending chooses the format: .npy or .bvh; or .gif or .mp4, which show the inputs beside it.
+
+        Raises:
+            ActonError: The ending is another, or the file can't be written.
+
+        Example:
+            >>> acton.retarget(generator, recording, view=90).save("side.bvh")
+        """
         seconds = self.recording.frames / self.recording.fps
         shown = [replace(each, positions=each.positions[:, : math.ceil(seconds * each.fps)]) for each in self.inputs]
         write_motion(self.recording, Path(path), beside=shown)
+
+    def __repr__(self) -> str:
+        return f"Generated({self.recording!r})"
+
+    def _repr_html_(self) -> str:
+        return self.recording._repr_html_()
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
+from acton.arguments import checks_arguments, checks_methods
 from acton.corpora.resolver import Motion
 from acton.errors import error_context
 from acton.files import check_suffix
@@ -28,6 +29,7 @@ WAITING_PENALTY = 0.1
 PASSAGE_SECONDS = 1.0
 
 
+@checks_methods(made_by="acton.align")
 @dataclass(frozen=True, eq=False)
 class Alignment:
     first: Recording
@@ -47,7 +49,22 @@ class Alignment:
         return pd.DataFrame(dict(zip(COLUMNS, values, strict=True)))
 
     def differences(self, top: int = 3) -> pd.DataFrame:
-        """The separate seconds in which they differ most, worst first, as frames of both with the end excluded."""
+        """Finds the separate seconds in which the two performances differ most.
+
+        Args:
+            top: The most rows to give.
+
+        Returns:
+            A row for each, worst first: first_start, first_end, second_start and second_end in frames with the end
+            excluded, the difference in metres, and the joint that differs most.
+
+        Raises:
+            ActonError: `top` is below 1.
+
+        Example:
+            >>> len(acton.align(tokenizer, corpus[0], corpus[4]).differences(top=2))
+            2
+        """
         require(top >= 1, f"top={top}: expected 1 or more.")
         length = min(max(round(PASSAGE_SECONDS * self.first.fps), 1), len(self.gaps))
         difference, joint = _summary(sliding_window_view(self.gaps**2, length, 0).mean(2))
@@ -59,13 +76,26 @@ class Alignment:
         return pd.DataFrame(columns | {"difference": difference[starts], "joint": joint[starts]})
 
     def animate(self, path: str | PathLike[str]) -> None:
-        """A .gif or .mp4: the first on the left, and the second keeping time with it."""
+        """Draws the first performance on the left, and the second keeping time with it.
+
+        Args:
+            path: A .gif, or an .mp4 if ffmpeg is installed.
+
+        Raises:
+            ActonError: The ending is another, or the file can't be written.
+
+        Example:
+            >>> acton.align(tokenizer, acton.Excerpt(corpus[0], end=30), corpus[4]).animate("both.gif")
+        """
         from acton.writers.formats import write_motion
 
         check_animation(Path(path))
         left = replace(self.first, positions=self.first.positions[:, self.first_frames])
         right = replace(self.second, positions=self.second.positions[:, self.second_frames], fps=self.first.fps)
         write_motion(right, Path(path), beside=[left])
+
+    def __repr__(self) -> str:
+        return f"Alignment({self.first.name!r} with {self.second.name!r}, {len(self.first_frames)} frames)"
 
 
 def check_animation(path: Path) -> None:
@@ -75,8 +105,39 @@ def check_animation(path: Path) -> None:
     check_format(path)
 
 
-def align(tokenizer: Tokenizer, first: Motion | Excerpt, second: Motion | Excerpt, **hints: Any) -> Alignment:
-    """From both starts to both ends. Either may wait for the other, up to 30 s from an even tempo."""
+@checks_arguments
+def align(
+    tokenizer: Tokenizer,
+    first: Motion | Excerpt,
+    second: Motion | Excerpt,
+    *,
+    fps: float | None = None,
+    layout: str | None = None,
+    **hints: Any,
+) -> Alignment:
+    """Pairs the frames of two performances of one movement, from both starts to both ends.
+
+    Either may wait for the other, up to 30 s from an even tempo.
+
+    Args:
+        tokenizer: The model whose features are compared.
+        first: One recording in any form, or an `Excerpt`, of up to 30 minutes.
+        second: Likewise.
+        fps: Frames per second, for arrays and for files that state none.
+        layout: The order of their joints, such as "coco17".
+        **hints: The other hints of `acton.load`.
+
+    Returns:
+        An alignment, with the table `frames`, and the methods `differences` and `animate`.
+
+    Raises:
+        ActonError: Either is too short or too long, has a gap, or shows several people.
+
+    Example:
+        >>> acton.align(tokenizer, corpus[0], corpus[4]).frames.columns.tolist()
+        ['first_frame', 'second_frame', 'difference', 'joint']
+    """
+    hints |= {"fps": fps, "layout": layout}
     body, excerpts = tokenizer.method.body, (Excerpt.of(first, hints), Excerpt.of(second, hints))
     stretches = one, other = [excerpt.stretch(body, LONGEST_SECONDS) for excerpt in excerpts]
     codes, alone = [], []

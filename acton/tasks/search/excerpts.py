@@ -2,7 +2,10 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
+from acton.arguments import checks_methods
+from acton.corpora.loading import load
 from acton.corpora.ranges import frames_within
 from acton.corpora.resolver import Motion, resolve
 from acton.errors import ActonError
@@ -13,15 +16,48 @@ from acton.settings import Settings, require
 SHORTEST_SECONDS = 0.5
 
 
-@dataclass(frozen=True, eq=False)
+@checks_methods()
+@dataclass(frozen=True, eq=False, init=False)
 class Excerpt:
-    """Frames `start` to `end` of the source file, end excluded, as in a table of hits or tokens."""
+    """A range of one recording, to search for or to align. Its frames count as in a table of hits or tokens.
+
+    Args:
+        recording: One recording, in any form.
+        start: Its first frame in the source, from 0.
+        end: The frame after its last. None is the end of the recording.
+        person: As the file numbers them. Needed only where several are tracked.
+        fps: Frames per second, for arrays and for files that state none.
+        layout: The order of their joints, such as "coco17".
+        **hints: The other hints of `acton.load`.
+
+    Raises:
+        ActonError: The recording can't be read. The range is checked where it is used.
+
+    Example:
+        >>> excerpt = acton.Excerpt(recording, start=30, end=90)
+        >>> len(index.search(excerpt, top=3))
+        3
+    """
 
     recording: Recording
-    start: int = 0
-    end: int | None = None
-    person: int | None = None
-    """As the file numbers them. Needed only where several are tracked."""
+    start: int
+    end: int | None
+    person: int | None
+
+    def __init__(
+        self,
+        recording: Motion,
+        start: int = 0,
+        end: int | None = None,
+        person: int | None = None,
+        *,
+        fps: float | None = None,
+        layout: str | None = None,
+        **hints: Any,
+    ) -> None:
+        vars(self).update(
+            recording=load(recording, fps=fps, layout=layout, **hints), start=start, end=end, person=person
+        )
 
     @classmethod
     def of(cls, motion: Motion | Excerpt, hints: Settings | None = None, fallback: Settings | None = None) -> Excerpt:
@@ -33,13 +69,57 @@ class Excerpt:
 
     @classmethod
     def in_seconds(
-        cls, recording: Recording, start: float = 0, end: float | None = None, person: int | None = None
+        cls,
+        recording: Motion,
+        start: float = 0,
+        end: float | None = None,
+        person: int | None = None,
+        *,
+        fps: float | None = None,
+        layout: str | None = None,
+        **hints: Any,
     ) -> Excerpt:
-        require(math.isfinite(start + (end or 0)), f"{recording.origin}: a time range needs finite numbers.")
+        """Makes an excerpt from times rather than frames.
+
+        Args:
+            recording: One recording, in any form.
+            start: In seconds.
+            end: In seconds. None is the end of the recording.
+            person: As the file numbers them. Needed only where several are tracked.
+            fps: Frames per second, for arrays and for files that state none.
+            layout: The order of their joints, such as "coco17".
+            **hints: The other hints of `acton.load`.
+
+        Returns:
+            The excerpt, with the nearest frames.
+
+        Raises:
+            ActonError: The recording can't be read, or a time is not finite.
+
+        Example:
+            >>> acton.Excerpt.in_seconds(recording, 1, 2.5).end
+            75
+        """
+        recording = load(recording, fps=fps, layout=layout, **hints)
+        require(
+            math.isfinite((start + (end or 0)) * recording.fps),
+            f"{recording.origin}: a time range needs finite numbers.",
+        )
         return cls(recording, round(start * recording.fps), None if end is None else round(end * recording.fps), person)
 
     def cut(self) -> Recording:
-        """Its frames alone, counted from 0."""
+        """Cuts the excerpt out.
+
+        Returns:
+            A recording of its frames alone, counted from 0.
+
+        Raises:
+            ActonError: The range is empty, or lies outside the recording.
+
+        Example:
+            >>> acton.Excerpt(recording, 30, 90).cut().frames
+            60
+        """
         start, end = frames_within(self.recording, self.start, self.end)
         return replace(self.recording, positions=self.recording.positions[:, start:end])
 

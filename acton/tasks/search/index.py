@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from acton.arguments import checks_methods
 from acton.corpora.resolver import Motion, resolve
 from acton.errors import error_context
 from acton.motion.body import Stretch
@@ -32,13 +33,23 @@ PLACES, PLACES_PER_HIT = 300, 5
 OVERLAP = 0.25
 
 
+@checks_methods(made_by="SearchIndex.build or SearchIndex.load")
 class SearchIndex:
+    """Recordings that have been encoded once, so that a movement can be found in them quickly.
+
+    Attributes:
+        stale: Whether other code encoded it. `refreshed` then encodes everything again.
+
+    Example:
+        >>> index
+        SearchIndex(16 recordings, ... s)
+    """
+
     def __init__(self, tokenizer: Tokenizer, recordings: Sequence[Indexed] = (), stamp: Stamp | None = None) -> None:
         """`stamp` is that of a saved index. Without one, the recordings were encoded by the code that runs now."""
         self.tokenizer, self._stamp = tokenizer, stamp
         self._fits = stamp is None or stamp.fits(tokenizer)
         self.stale = stamp is not None and not (self._fits and stamp.source == source_fingerprint(tokenizer))
-        """Whether other code encoded it. `refreshed` then encodes everything again."""
         self.listings = [each.listing for each in recordings]
         codes = [each.codes for each in recordings if len(each.codes)]
         require(len({part.shape[1] for part in codes}) <= 1, "the index is damaged; rebuild it.")
@@ -50,22 +61,89 @@ class SearchIndex:
         self._stride = max(round(tokenizer.method.body.rate / ROWS_PER_SECOND), 1)
 
     @classmethod
-    def build(cls, tokenizer: Tokenizer, motion: Motion, **hints: Any) -> SearchIndex:
-        """Of every recording, whatever its split."""
-        return cls(tokenizer).refreshed(motion, **hints)
+    def build(
+        cls, tokenizer: Tokenizer, motion: Motion, *, fps: float | None = None, layout: str | None = None, **hints: Any
+    ) -> SearchIndex:
+        """Encodes every recording, whatever its split.
+
+        Args:
+            tokenizer: The model whose features are compared.
+            motion: The recordings to search in, in any form.
+            fps: Frames per second, for arrays and for files that state none.
+            layout: The order of their joints, such as "coco17".
+            **hints: The other hints of `acton.load`.
+
+        Returns:
+            The index.
+
+        Raises:
+            ActonError: A recording can't be read or lacks joints.
+
+        Example:
+            >>> acton.SearchIndex.build(tokenizer, arrays[:2], fps=30, layout="coco17")
+            SearchIndex(2 recordings, ... s)
+        """
+        return cls(tokenizer).refreshed(motion, fps=fps, layout=layout, **hints)
 
     @classmethod
     def load(cls, path: str | PathLike[str], tokenizer: Tokenizer) -> SearchIndex:
+        """Opens a saved index.
+
+        Args:
+            path: The file that `save` wrote.
+            tokenizer: The model that it was built with.
+
+        Returns:
+            The index.
+
+        Raises:
+            ActonError: The file is no index, is damaged, or belongs to another model.
+
+        Example:
+            >>> index.save("takes.index")
+            >>> acton.SearchIndex.load("takes.index", tokenizer).stale
+            False
+        """
         return cls(tokenizer, *read_index(Path(path), model_fingerprint(tokenizer)))
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Saves the index as one file, without its tokenizer.
+
+        Args:
+            path: The file to write.
+
+        Raises:
+            ActonError: It can't be written.
+
+        Example:
+            >>> index.save("takes.index")
+        """
         stamp = self._stamp or Stamp.of(self.tokenizer)
         write_index(Path(path), model_fingerprint(self.tokenizer), self.listings, self._codes, stamp)
 
     @gathered()
-    def refreshed(self, motion: Motion, **hints: Any) -> SearchIndex:
-        """An index of exactly these recordings. Only motion that this one lacks is encoded."""
-        recordings = resolve(motion, hints).recordings()
+    def refreshed(
+        self, motion: Motion, *, fps: float | None = None, layout: str | None = None, **hints: Any
+    ) -> SearchIndex:
+        """Brings the index up to date. Only motion that it lacks is encoded.
+
+        Args:
+            motion: All the recordings to search in from now on, in any form.
+            fps: Frames per second, for arrays and for files that state none.
+            layout: The order of their joints, such as "coco17".
+            **hints: The other hints of `acton.load`.
+
+        Returns:
+            A new index of exactly those recordings.
+
+        Raises:
+            ActonError: A recording can't be read or lacks joints.
+
+        Example:
+            >>> index.refreshed(corpus[:5])
+            SearchIndex(5 recordings, ... s)
+        """
+        recordings = resolve(motion, dict(hints, fps=fps, layout=layout)).recordings()
         return SearchIndex(self.tokenizer, [self.indexed(recording) for recording in recordings])
 
     def holds(self, fingerprint: str) -> bool:
@@ -82,13 +160,38 @@ class SearchIndex:
         facts = recording.fingerprint, recording.frames, float(recording.fps), recording.source.first_person
         return Indexed(Listing(recording.name, _place(recording), *facts, tracks), codes)
 
-    def search(self, query: Motion | Excerpt, top: int = 10, **hints: Any) -> pd.DataFrame:
-        """Up to `top` hits, best first: name, start, end, score, start_seconds, end_seconds, person.
+    def search(
+        self,
+        query: Motion | Excerpt,
+        top: int = 10,
+        *,
+        fps: float | None = None,
+        layout: str | None = None,
+        **hints: Any,
+    ) -> pd.DataFrame:
+        """Finds the places that move most like the query. The query's own frames are not searched.
 
-        The score is 1 / (1 + the mean distance of paired frames). The query's own frames are not searched.
+        Args:
+            query: One recording in any form, or an `Excerpt`, of 0.5 to 60 seconds.
+            top: The most hits to give.
+            fps: Frames per second, for arrays and for files that state none.
+            layout: The order of their joints, such as "coco17".
+            **hints: The other hints of `acton.load`.
+
+        Returns:
+            A row per hit, best first: name, start, end, score, start_seconds, end_seconds and person. The score is
+            1 / (1 + the mean distance of paired frames).
+
+        Raises:
+            ActonError: The query is too short or too long, has a gap, or shows several people.
+
+        Example:
+            >>> hits = index.search(arrays[0][30:90], top=3, fps=30, layout="coco17")
+            >>> hits["name"][0] == recording.name
+            True
         """
         require(1 <= top <= MOST_HITS, f"top={top}: expected 1 to {MOST_HITS} hits.")
-        excerpt = Excerpt.of(query, hints)
+        excerpt = Excerpt.of(query, dict(hints, fps=fps, layout=layout))
         stretch = excerpt.stretch(self.tokenizer.method.body, LONGEST_QUERY_SECONDS)
         require(len(self._codes), "there is nothing to search: no indexed frame has a whole body.")
         require(self._fits, "the method's code has changed since this index was built; use index.refreshed(corpus).")
@@ -105,6 +208,10 @@ class SearchIndex:
             for end in best_apart(order, starts, top, OVERLAP)
         ]
         return pd.DataFrame(hits, columns=[*COLUMNS, "start_seconds", "end_seconds", "person"])
+
+    def __repr__(self) -> str:
+        seconds = sum(listing.frames / listing.fps for listing in self.listings)
+        return f"SearchIndex({len(self.listings)} recordings, {seconds:.0f} s)"
 
     @cached_property
     def _candidates(self) -> Candidates:

@@ -1,19 +1,22 @@
 """The front door of segmentation: fit, segment, save, load."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 import torch
 
+from acton.arguments import checks_methods
 from acton.corpora.corpus import Take
-from acton.corpora.loading import load, load_corpus
+from acton.corpora.loading import load_corpus
+from acton.corpora.reading import OnProgress
 from acton.corpora.resolver import Motion, resolve
+from acton.display import with_timeline
 from acton.errors import error_context
 from acton.files import atomic_write
 from acton.hardware import pick_device
@@ -21,10 +24,11 @@ from acton.methods.base import Method
 from acton.methods.encoding import BATCH_FRAMES
 from acton.model_folder import check_writable, read_description, write_description
 from acton.motion.body import nearest_frames
+from acton.motion.recording import Recording
 from acton.notices import gathered
 from acton.readers.precedence import split_hints
 from acton.recipe import Recipe
-from acton.settings import merged, nested, parse_overrides, require, typed
+from acton.settings import merged, nested, parse_overrides, require, typed, without_none
 from acton.tasks.labels import ADD_SEGMENTS, classes_of
 from acton.tasks.segmentation.classifier import FrameClassifier, LabelledScenes
 from acton.tasks.segmentation.config import PRESETS, SegmentationConfig
@@ -39,8 +43,20 @@ FILES = DESCRIPTION, WEIGHTS = "segmenter.json", "segmenter.safetensors"
 COLUMNS = ("name", "start", "end", "label", "score", "start_seconds", "end_seconds")
 
 
+@checks_methods(made_by="Segmenter.fit or Segmenter.load")
 @dataclass(frozen=True, eq=False, repr=False)
 class Segmenter:
+    """An encoder with a classifier on top, which gives your own labels to the frames of new recordings.
+
+    Attributes:
+        classes: The labels that it knows.
+        overlapping: Whether a frame can have several.
+
+    Example:
+        >>> segmenter
+        Segmenter(method='tan', ... classes)
+    """
+
     recipe: Recipe
     """Of the encoder that it began from."""
     classifier: FrameClassifier
@@ -53,13 +69,37 @@ class Segmenter:
         tokenizer: Tokenizer,
         corpus: Motion,
         *overrides: str,
-        on_progress: Callable[[int, int], None] | None = None,
+        mode: str | None = None,
+        labelled: float | None = None,
+        fps: float | None = None,
+        layout: str | None = None,
+        on_progress: OnProgress | None = None,
         **settings: Any,
     ) -> Segmenter:
-        """Trains a copy of the tokenizer's encoder on the labels of the corpus's train split.
+        """Trains a copy of the tokenizer's encoder on the labelled segments of a corpus's train split.
 
-        Settings are the fields of `SegmentationConfig`, as words ("train.steps=100") or keywords (mode="probe").
+        Args:
+            tokenizer: The model to begin from. It is not changed.
+            corpus: Motion with labelled segments: a folder with a segments.csv, or `load_corpus(..., segments=table)`.
+            *overrides: Settings as on the command line, such as "train.steps=100". Keywords win over them.
+            mode: "finetune", the default, or "probe" to train only the last layer.
+            labelled: The share of the labelled recordings to use. None is all of them.
+            fps: Frames per second, for arrays and for files that state none.
+            layout: The order of their joints, such as "coco17".
+            on_progress: Is called with the training steps done and their total.
+            **settings: The other settings of docs/lac.md, and the other hints of `acton.load`.
+
+        Returns:
+            The trained segmenter.
+
+        Raises:
+            ActonError: A setting is wrong, or no training recording has labelled segments.
+
+        Example:
+            >>> acton.Segmenter.fit(tokenizer, corpus[:2], mode="probe", train={"steps": 2}).overlapping
+            False
         """
+        settings |= without_none({"mode": mode, "labelled": labelled, "fps": fps, "layout": layout})
         hints, others = split_hints(merged(parse_overrides(overrides), nested(settings)))
         config, corpus = resolve_config(tokenizer.recipe, others), load_corpus(corpus, **hints)
         with error_context(corpus.name):
@@ -69,7 +109,24 @@ class Segmenter:
         return segmenter
 
     @classmethod
-    def load(cls, folder: str | PathLike[str], device: str = "auto") -> Segmenter:
+    def load(cls, folder: str | PathLike[str], device: str | torch.device = "auto") -> Segmenter:
+        """Opens a segmenter that `save` or `acton finetune` wrote, in this release or an earlier one.
+
+        Args:
+            folder: Where it was saved.
+            device: "auto", "cpu", "cuda" or "cuda:N".
+
+        Returns:
+            The segmenter.
+
+        Raises:
+            ActonError: The folder holds no segmenter, is damaged, or needs a newer release.
+
+        Example:
+            >>> segmenter.save("model")
+            >>> acton.Segmenter.load("model").classes == segmenter.classes
+            True
+        """
         chosen, path = pick_device(device), Path(folder, DESCRIPTION)
         recipe, body, described = read_description(path)
         with error_context(path, KeyError, TypeError, AttributeError):
@@ -79,6 +136,18 @@ class Segmenter:
         return cls(recipe, classifier, classes, chosen)
 
     def save(self, folder: str | PathLike[str], overwrite: bool = False) -> None:
+        """Saves it as a folder of JSON and safetensors, whole or not at all.
+
+        Args:
+            folder: A new or empty folder.
+            overwrite: Whether to replace a segmenter that is there. Other files are never deleted.
+
+        Raises:
+            ActonError: The folder is in use, or can't be written.
+
+        Example:
+            >>> segmenter.save("model", overwrite=True)
+        """
         check_writable(Path(folder), overwrite, FILES)
         own = {"segmentation": asdict(self.classifier.config), "classes": list(self.classes)}
         with atomic_write(Path(folder)) as draft:
@@ -89,9 +158,47 @@ class Segmenter:
     def overlapping(self) -> bool:
         return bool(self.classifier.config.overlapping)
 
-    def probabilities(self, recording: Motion, **hints: Any) -> np.ndarray:
-        """(source frames, classes); 0 where nobody was tracked. Windows overlap by half, and fade into each other."""
-        recording, frames = load(recording, **hints), self.classifier.window_frames
+    @overload
+    def probabilities(
+        self,
+        recording: Recording | np.ndarray | torch.Tensor,
+        *,
+        fps: float | None = ...,
+        layout: str | None = ...,
+        **hints: Any,
+    ) -> np.ndarray: ...
+    @overload
+    def probabilities(
+        self, recording: Motion, *, fps: float | None = ..., layout: str | None = ..., **hints: Any
+    ) -> np.ndarray | dict[str, np.ndarray]: ...
+    @gathered()
+    def probabilities(
+        self, recording: Motion, *, fps: float | None = None, layout: str | None = None, **hints: Any
+    ) -> np.ndarray | dict[str, np.ndarray]:
+        """Gives each frame's probability of each label.
+
+        Args:
+            recording: One recording or many, in any form.
+            fps: Frames per second, for arrays and for files that state none.
+            layout: The order of their joints, such as "coco17".
+            **hints: The other hints of `acton.load`.
+
+        Returns:
+            (source frames, classes), in the order of `classes`; 0 where nobody was tracked. For a folder, corpus, list
+            or dict, a dict of those by each recording's name.
+
+        Raises:
+            ActonError: A recording can't be read or lacks joints.
+
+        Example:
+            >>> segmenter.probabilities(recording).shape == (recording.frames, len(segmenter.classes))
+            True
+        """
+        return resolve(recording, dict(hints, fps=fps, layout=layout)).each(self._probabilities)
+
+    def _probabilities(self, recording: Recording) -> np.ndarray:
+        """Windows overlap by half, and fade into each other."""
+        frames = self.classifier.window_frames
         scenes, hop = Scenes(self.classifier.body, [recording], 0, self.device), frames // 2
         length = int(scenes.origins[-1])
         times = (torch.arange(-hop // 2, max(length - hop, 1), hop)[:, None] + torch.arange(frames)).double()
@@ -112,20 +219,40 @@ class Segmenter:
         return (total / weight.clamp(min=1e-12)[:, None]).numpy()[rows + frames]
 
     @gathered()
-    def segment(self, motion: Motion, **hints: Any) -> pd.DataFrame:
-        """A row per action found: name, start, end, label, score, start_seconds, end_seconds."""
-        tables, inputs = [], resolve(motion, hints)
+    def segment(
+        self, motion: Motion, *, fps: float | None = None, layout: str | None = None, **hints: Any
+    ) -> pd.DataFrame:
+        """Finds labelled actions. In a notebook they draw as a timeline.
+
+        Args:
+            motion: One recording or many, in any form.
+            fps: Frames per second, for arrays and for files that state none.
+            layout: The order of their joints, such as "coco17".
+            **hints: The other hints of `acton.load`.
+
+        Returns:
+            A row per action: name, start, end, label, score, start_seconds and end_seconds. Frames are the source's,
+            with the end excluded. The score is the mean probability.
+
+        Raises:
+            ActonError: A recording can't be read or lacks joints, or the only one given shows no whole body.
+
+        Example:
+            >>> segmenter.segment(corpus[:2]).columns.tolist()[:5]
+            ['name', 'start', 'end', 'label', 'score']
+        """
+        tables, inputs = [], resolve(motion, dict(hints, fps=fps, layout=layout))
         for recording in inputs.recordings():
-            probabilities = self.probabilities(recording)
+            probabilities = self._probabilities(recording)
             require(probabilities.any() or not inputs.is_single, f"{recording.origin}: no frame has a whole body.")
             _, start, end, label, score = events(probabilities, self.classifier.config, recording.fps)
             seconds = (start / recording.fps).round(4), (end / recording.fps).round(4)
             columns = recording.name, start, end, np.array(self.classes, object)[label], score.round(4), *seconds
             tables.append(pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))))
-        return pd.concat(tables, ignore_index=True)
+        return with_timeline(pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=COLUMNS))
 
     def __repr__(self) -> str:
-        return f"Segmenter(method={self.recipe.method!r}, classes={list(self.classes)})"
+        return f"Segmenter(method={self.recipe.method!r}, {len(self.classes)} classes)"
 
 
 def resolve_config(recipe: Recipe, settings: dict[str, Any]) -> SegmentationConfig:

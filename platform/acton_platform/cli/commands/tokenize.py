@@ -12,7 +12,7 @@ def tokenize(
     out: Annotated[
         Path,
         Option(
-            help="Segments as .csv, .json, .parquet or .eaf, or frame features as .npy."
+            help="Segments as .csv, .json, .parquet or .eaf, token sequences as .jsonl, or frame features as .npy."
             " With {name} in it, a file for each recording."
         ),
     ],
