@@ -5,9 +5,9 @@ Numbers, lists and dicts from NumPy, pandas or torch become plain ones on the wa
 
 import inspect
 import reprlib
+import sys
 from annotationlib import Format
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from contextlib import suppress
 from functools import cache, wraps
 from numbers import Real
 from os import PathLike, fsdecode
@@ -16,8 +16,6 @@ from types import FunctionType, NoneType
 from typing import Any, NamedTuple, TypeAliasType, Union, cast, get_args, get_origin
 
 from acton.errors import ActonError
-
-LARGEST_INTEGER = 2**63 - 1
 
 
 class Kind(NamedTuple):
@@ -158,8 +156,9 @@ def _mapping(key: Kind, item: Kind) -> Kind:
 def _function(count: int) -> Kind:
     def takes_them(value: Any) -> bool:
         try:
-            with suppress(ValueError):  # some built-in functions don't tell
-                inspect.signature(value, annotation_format=Format.FORWARDREF).bind(*range(count))
+            inspect.signature(value, annotation_format=Format.FORWARDREF).bind(*range(count))
+        except ValueError:  # what is built in may not tell its signature
+            return not isinstance(value, type)
         except TypeError:
             return False
         return True
@@ -175,12 +174,12 @@ def _plain(value: Any) -> Any:
 def _is_number(value: Any) -> bool:
     number = _plain(value)
     if isinstance(number, int):
-        return not isinstance(number, bool) and abs(number) <= LARGEST_INTEGER
+        return not isinstance(number, bool) and abs(number) <= sys.maxsize
     return isinstance(number, float)
 
 
 def _is_whole(value: Any) -> bool:
-    return _is_number(value) and _plain(value) % 1 == 0 and abs(_plain(value)) <= LARGEST_INTEGER
+    return _is_number(value) and _plain(value) % 1 == 0 and abs(_plain(value)) <= sys.maxsize
 
 
 def _is_path(value: Any) -> bool:

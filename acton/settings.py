@@ -1,5 +1,6 @@
 """Typed settings from YAML files and `key=value` words, with one-line errors."""
 
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from io import StringIO
@@ -85,11 +86,12 @@ def typed[Config](schema: type[Config], settings: Mapping[str, Any], section: st
         # OmegaConf would read the environment, and settings end up in MLflow and in saved tokenizers.
         if "${" in str(value):
             raise ActonError(f"{section}{key}: ${{...}} is not expanded in settings; write the value itself.")
+        require(not isinstance(value, int) or abs(value) <= sys.maxsize, f"{section}{key}: this number is too large.")
     config = OmegaConf.structured(schema)
     for key, value in settings.items():
         try:
             config = OmegaConf.unsafe_merge(config, _as_spelled_in(schema, key, _plain(value)))
-        except (OmegaConfBaseException, TypeError, ValueError) as error:
+        except (OmegaConfBaseException, AttributeError, TypeError, ValueError) as error:
             raise ActonError(f"{section}{getattr(error, 'full_key', None) or key}: {first_line(error)}") from error
     try:
         return cast(Config, OmegaConf.to_object(config))

@@ -12,6 +12,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import acton
 from acton import ActonError, MotionVectorizer, Tokenizer
@@ -116,10 +117,10 @@ def test_added_sizes_are_those_of_a_fit_and_leave_the_others_alone(fitted, corpu
 
 
 def test_tasks_give_the_same_for_every_form_of_motion(fitted, arrays, tmp_path):
-    np.save(tmp_path / "array.npy", arrays[0])
+    np.save(file := tmp_path / "array.npy", arrays[0])
     recording = acton.load(arrays[0], **ARRAY)
     expected = acton.compose(fitted, acton.load_corpus(recording), 2).recording.positions
-    for form in (arrays[0], torch.tensor(arrays[0], requires_grad=True), tmp_path, [recording], {"a": arrays[0]}):
+    for form in (arrays[0], torch.tensor(arrays[0], requires_grad=True), file, [recording], {"a": arrays[0]}):
         assert np.array_equal(acton.compose(fitted, form, 2, **ARRAY).recording.positions, expected)
         assert np.array_equal(acton.Excerpt(form, 30, 60, **ARRAY).cut().positions, recording.positions[:, 30:60])
 
@@ -145,7 +146,7 @@ def test_a_live_stream_replays_tensors_files_and_recordings(fitted, arrays, tmp_
 
 def test_a_pipeline_is_cross_validated_and_searched_on_a_list_of_arrays(corpus, arrays):
     genres, folds = [take.group for take in corpus], {"groups": [take.subject for take in corpus]}
-    model = make_pipeline(MotionVectorizer(10, **ARRAY), LogisticRegression(C=100))
+    model = make_pipeline(MotionVectorizer(10, **ARRAY), StandardScaler(), LogisticRegression())
     assert cross_val_score(model, arrays, genres, cv=GroupKFold(2), error_score="raise", **folds).mean() > 0.8
     grid = {"motionvectorizer__k": np.array([4, 8]), "motionvectorizer__method": ["window_statistics"]}
     search = GridSearchCV(model, grid, cv=GroupKFold(2), error_score="raise").fit(arrays, genres, **folds)

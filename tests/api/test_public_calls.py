@@ -99,7 +99,7 @@ def right(names, tmp_path_factory):
         "Segmenter.fit": labelled | {"train": {"steps": 1}, "windows": 2},
         "Segmenter.load": {"folder": saved / "segmenter"},
         "SearchIndex.load": {"path": saved / "index"},
-        "Tokenizer.fit": {"method": "raw", "sizes": [3]},
+        "Tokenizer.fit": {"method": "raw", "lexicon": {"sizes": [3]}},
         "Tokenizer.load": {"folder": saved / "tokenizer"},
         "compare_usage": labelled | {"permutations": 20},
         "compose": {"seconds": 1},
