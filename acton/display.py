@@ -21,7 +21,7 @@ from acton.spreadsheets import require_columns
 
 PLAYED_SECONDS = 15
 MOST_LANES, MOST_SEGMENTS = 20, 3000
-"""With the last, they keep a saved notebook small."""
+"""These limits keep a saved notebook small."""
 WIDTH, NAME_WIDTH, LANE_HEIGHT, LETTER_WIDTH = 900, 190, 24, 7
 """Pixels."""
 
@@ -102,7 +102,7 @@ def draw_timeline(segments: pd.DataFrame) -> Timeline:
     titles, seconds = lanes.unique()[:MOST_LANES], max(drawn["end"].max(), 0.01)
     scale, bottom = (WIDTH - NAME_WIDTH - 3 * LETTER_WIDTH) / seconds, len(titles) * LANE_HEIGHT
     shapes = [_lane_title(title, lane) for lane, title in enumerate(titles)]
-    shapes += [_bar(*bar, scale) for bar in drawn.itertuples(index=False)]
+    shapes += [_bar(scale, *bar) for bar in drawn.itertuples(index=False)]
     shapes += [_text(f"{at:g} s", NAME_WIDTH + at * scale, bottom, "middle") for at in _ticks(seconds)]
     note = f"<br>{len(drawn):,} of {len(bars):,} segments are drawn." if len(drawn) < len(bars) else ""
     return Timeline(
@@ -129,7 +129,7 @@ def _lane_title(title: str, lane: int) -> str:
     return f"<g><title>{escape(title)}</title>{_text(short, NAME_WIDTH - 6, lane * LANE_HEIGHT, 'end')}</g>"
 
 
-def _bar(lane: int, start: float, end: float, text: str, number: int, scale: float) -> str:
+def _bar(scale: float, lane: int, start: float, end: float, text: str, number: int) -> str:
     left, width, top = NAME_WIDTH + start * scale, (end - start) * scale, lane * LANE_HEIGHT
     box = f'<rect x="{left:.1f}" y="{top + 2}" width="{width:.2f}" height="{LANE_HEIGHT - 4}" fill="{colour(number)}"/>'
     label = _text(text, left + width / 2, top, "middle") if width > LETTER_WIDTH * len(text) else ""

@@ -48,8 +48,8 @@ def with_facts(corpus: Corpus, facts: Mapping[str, Mapping[str, Any]], spans: Ma
     """Any `spans` replace all the segments that the corpus had."""
     takes, cleaner = [], LabelCleaner()
     for take in corpus:
-        labelled = {"intervals": cleaner.intervals(spans[take.name], take.recording.frames)} if spans else {}
-        takes.append(replace(take, **facts[take.name], **labelled))
+        intervals = cleaner.intervals(spans[take.name], take.recording.frames) if spans else take.intervals
+        takes.append(replace(take, **facts[take.name], intervals=intervals))
     cleaner.report("segments")
     return replace(corpus, takes=tuple(takes))
 
