@@ -1,3 +1,4 @@
+import json
 import re
 import shlex
 import shutil
@@ -154,3 +155,10 @@ def test_an_mlflow_run_is_a_model():
     for model in (record.id, f"runs:/{record.id}"):
         assert run(f"tokenize {model} {rest}").exit_code == 0
         assert Path("run.csv").read_text() == Path("folder.csv").read_text()
+
+
+def test_json_lines_have_a_sequence_for_each_recording(fitted):
+    for _ in range(2):  # the second replaces the first
+        assert run("tokenize dances my_takes --out tokens.jsonl").exit_code == 0
+    lines = list(map(json.loads, Path("tokens.jsonl").read_text().splitlines()))
+    assert lines == fitted.sequences("my_takes") and [sum(line["durations"]) for line in lines] == [300, 300]
