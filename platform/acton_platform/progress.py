@@ -49,6 +49,11 @@ class ProgressDisplay:
         left = ""
         if share > share_then and now > began + 3:
             left = f"{timedelta(seconds=round((now - began) * (1 - share) / (share - share_then)))} left"
+        self.show(share, left)
+
+    def show(self, share: float, left: str) -> None:
+        """For work whose parts differ in cost, and which has its own estimate."""
+        now = time.monotonic()
         self._bar.update(self._task, completed=share, left=left)
         if left and not self._console.is_terminal and now > self._logged + LOG_EVERY_SECONDS:
             self._logged = now

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-Model = Annotated[str, Argument(help="A saved tokenizer, or an MLflow run as ID or runs:/ID.")]
+Model = Annotated[str, Argument(help="A saved tokenizer, or a trial's MLflow run by its name, id or address.")]
 Generator = Annotated[str, Argument(help="A model fitted with method=lac_generator, or the MLflow run of one.")]
 Data = Annotated[
     list[str], Argument(help="A folder of motion files, one file or a dataset, and hints such as fps=30 layout=coco17.")

@@ -22,6 +22,7 @@ from acton_platform.cluster.local import LocalCluster
 from acton_platform.network import NO_TELEMETRY
 from acton_platform.reporting.results_folder import check_results, replace_results
 from acton_platform.sweep.config import Sweep
+from acton_platform.sweep.invocation import INVOCATION_VARIABLE, Invocation
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.ray_session import SUBMISSION_VARIABLE
 from acton_platform.sweep.sources import CODE_VERSION_VARIABLE, code_version
@@ -57,6 +58,7 @@ def submit_sweep(sweep: Sweep, address: str | None, wait: bool) -> int:
     job = f"acton-{uuid.uuid4().hex[:12]}"
     variables = NO_TELEMETRY | {
         SUBMISSION_VARIABLE: job,
+        INVOCATION_VARIABLE: Invocation.of(sweep, "submit").as_json(),
         CODE_VERSION_VARIABLE: code_version(),
         "PYTHONUNBUFFERED": "1",
     }

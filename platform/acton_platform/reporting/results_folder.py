@@ -1,50 +1,58 @@
-"""The folder of a sweep's tables. A sweep has no --overwrite, so the hashes of what it wrote lie in the folder."""
+"""The folder of a sweep's tables. Whatever new ones would replace is moved aside, so that no table is lost."""
 
+import filecmp
+import hashlib
 import shutil
-from collections.abc import Iterable
+from datetime import datetime
+from itertools import count
 from pathlib import Path
 
+from filelock import FileLock
+
 from acton.errors import error_context
-from acton.files import atomic_write
-from acton.receipts import content_hash
+from acton.files import atomic_write, cache_folder
 from acton.settings import require
 from acton_platform.tracking.scores import CURVE_FILE
 
-HASHES, TRIALS_FILE = ".written", "trials.json"
-USUAL_FILES = ("tables.md", "tables.csv", "results.csv", TRIALS_FILE)
+EARLIER, TRIALS_FILE = "earlier", "trials.json"
 OPTIONAL_FILES = ("*_against_k.png", "*_against_labelled.png", CURVE_FILE, "per_class.csv")
 
 
-def check_results(out: Path, patterns: Iterable[str] = USUAL_FILES + OPTIONAL_FILES) -> None:
-    """Every file in `out` that one of `patterns` matches is, byte for byte, what a sweep wrote."""
+def check_results(out: Path) -> None:
     require(out.is_dir() or not out.exists(), f"{out}: this is a file; out= names a folder.")
-    # Listed first: a sweep that is writing here now adds each hash before the file.
-    with error_context(out):
-        found = {path: path.is_file() and content_hash(path) for pattern in patterns for path in out.glob(pattern)}
-        known = _known_hashes(out)
-    for path, content in found.items():
-        require(
-            content in known,
-            f"{path}: it exists, and no sweep wrote it as it is now; move it away, or choose another folder with out=.",
-        )
+    require(
+        (out / EARLIER).is_dir() or not (out / EARLIER).exists(),
+        f"{out / EARLIER}: a sweep keeps earlier results in a folder of that name; move this file away.",
+    )
 
 
 def replace_results(folder: Path, out: Path) -> None:
-    """Copies the files of `folder`. Earlier results that it lacks are deleted."""
-    files = sorted(folder.iterdir())
-    check_results(out, [*OPTIONAL_FILES, *(path.name for path in files)])
-    with error_context(out):
-        out.mkdir(parents=True, exist_ok=True)
-        new = {content_hash(path) for path in files} - _known_hashes(out)
-        with (out / HASHES).open("a", encoding="ascii") as hashes:
-            hashes.write("".join(f"\n{content}" for content in sorted(new)))
-        for stale in [path for pattern in OPTIONAL_FILES for path in out.glob(pattern)]:
-            if not (folder / stale.name).exists():
-                stale.unlink(missing_ok=True)
-    for path in files:
-        with atomic_write(out / path.name) as draft, error_context(out):
-            shutil.copyfile(path, draft)
+    """Copies the files of `folder`. If any result in `out` differs from them, all of those are first moved aside."""
+    check_results(out)
+    if not (files := sorted(folder.iterdir())):
+        return
+    lock = cache_folder("locks") / hashlib.sha256(bytes(out.resolve())).hexdigest()[:16]
+    with error_context(out), FileLock(lock):
+        earlier = {path for pattern in OPTIONAL_FILES for path in out.glob(pattern)}
+        earlier |= {out / path.name for path in files if (out / path.name).exists()}
+        if not all(_same(path, folder / path.name) for path in earlier):
+            aside = _new_folder(out / EARLIER, max(path.lstat().st_mtime for path in earlier))
+            for path in earlier:
+                path.rename(aside / path.name)
+            print(f"The earlier results in {out} differ, and were moved to {aside}")
+        for path in files:
+            if not (out / path.name).exists():
+                with atomic_write(out / path.name) as draft:
+                    shutil.copyfile(path, draft)
 
 
-def _known_hashes(out: Path) -> set[str]:
-    return set((out / HASHES).read_text("ascii", "replace").split()) if (out / HASHES).exists() else set()
+def _same(old: Path, new: Path) -> bool:
+    return old.is_file() and new.is_file() and filecmp.cmp(old, new, shallow=False)
+
+
+def _new_folder(parent: Path, written_at: float) -> Path:
+    name = f"{datetime.fromtimestamp(written_at):%Y-%m-%d_%H-%M-%S}"
+    folders = (parent / (f"{name}_{number}" if number > 1 else name) for number in count(1))
+    folder = next(folder for folder in folders if not folder.exists())
+    folder.mkdir(parents=True)
+    return folder

@@ -1,8 +1,7 @@
-"""The runs that a user's names stand for. Names are matched here, and never put in a query."""
+"""The trials that `acton compare`'s arguments stand for."""
 
 import json
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,45 +10,29 @@ from acton.settings import require
 from acton_platform.reporting.results_folder import TRIALS_FILE
 from acton_platform.reporting.runs import RunResult, read_run, read_runs
 from acton_platform.tracking import connection, tags
-from acton_platform.tracking.run_store import RunRecord, RunStore
+from acton_platform.tracking.run_names import RunNames
+from acton_platform.tracking.run_store import RunRecord
 
-SHORTEST_PREFIX = 4
 
-
-def select_runs(names: Sequence[str], tracking_uri: str | None, experiment: str) -> list[RunResult]:
+def select_runs(names: Sequence[str], tracking_uri: str | None, experiment: str | None) -> list[RunResult]:
     """Without names, the trials of the latest sweep."""
     uri = connection.resolve_uri(tracking_uri)
-    with connection.existing_store(uri):
-        if not (run_store := RunStore.existing(uri, experiment)):
-            raise ActonError(f"there is no experiment {experiment!r}; choose one with --experiment.")
-        sweeps = sorted(run_store.search(f"tags.`{tags.SWEEP_NAME}` LIKE '%'"), key=_last_active)
-        require(names or sweeps, "the experiment has no sweep yet.")
-        everything = cache(run_store.search)
-        named = [record for name in names for record in _called(name, run_store, sweeps, everything)] or sweeps[-1:]
-        runs = _results_of({record.id: record for record in named}, {sweep.id: sweep for sweep in sweeps})
+    with connection.existing_store(uri) as client:
+        known = RunNames(client, uri, experiment)
+        sweeps = known.sweeps
+        require(names or sweeps, "there is no sweep yet.")
+        named = [record for name in names for record in _called(name, known)] or sweeps[-1:]
+        parents = {one.id: one for one in (*sweeps, *named) if tags.SWEEP_NAME in one.tags}
+        runs = _results_of({record.id: record for record in named}, parents)
         require(runs, "no trial of that sweep has started.")
         return runs
 
 
-def _last_active(parent: RunRecord) -> int:
-    """A sweep that is run again goes on in its old parent."""
-    return int(max(parent.run.info.start_time or 0, parent.run.info.end_time or 0))
-
-
-def _called(
-    name: str, run_store: RunStore, sweeps: list[RunRecord], everything: Callable[[], list[RunRecord]]
-) -> list[RunRecord]:
-    of_name = [parent for parent in sweeps if parent.tags[tags.SWEEP_NAME] == name]
-    latest = {(one.tags.get(tags.DATA), one.run.data.params.get("size")): one for one in of_name}
-    found = [*latest.values()] or run_store.with_ids([name])
-    if found := found or [record for record in everything() if record.run.info.run_name == name]:
+def _called(name: str, known: RunNames) -> list[RunRecord]:
+    if found := known.find(name):
         return found
-    if len(name) >= SHORTEST_PREFIX:
-        found = [record for record in everything() if record.id.startswith(name.lower())]
-    require(len(found) < 2, f"{len(found)} run ids start with {name}; give more of the id.")
-    known = list(dict.fromkeys(repr(parent.tags[tags.SWEEP_NAME]) for parent in reversed(sweeps)))
-    require(found, f"no sweep or run is called {name!r}; the latest sweeps are: {', '.join(known[:10]) or 'none'}.")
-    return found
+    latest = list(dict.fromkeys(repr(parent.tags[tags.SWEEP_NAME]) for parent in reversed(known.sweeps)))
+    raise ActonError(f"no sweep or run is called {name!r}; the latest sweeps are: {', '.join(latest[:10]) or 'none'}.")
 
 
 def _results_of(named: dict[str, RunRecord], sweeps: dict[str, RunRecord]) -> list[RunResult]:

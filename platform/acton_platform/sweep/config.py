@@ -118,6 +118,7 @@ class Sweep:
     """What every variant gets, unless it says otherwise."""
     asked_as: str
     """The name or path that the user gave."""
+    overrides: tuple[str, ...]
 
     @property
     def method_folders(self) -> list[str]:
@@ -139,7 +140,7 @@ def load_sweep(name: str, overrides: Sequence[str]) -> Sweep:
     settings = merged(_read(path, ()), parse_overrides(overrides))
     shared = {key: settings.pop(key) for key in list(settings) if key in SHAREABLE}
     with error_context(f"sweep {name}"):
-        return Sweep(path.stem, path, typed(SweepConfig, settings), shared, name)
+        return Sweep(path.stem, path, typed(SweepConfig, settings), shared, name, tuple(overrides))
 
 
 def _find(name: str, beside: Path) -> Path:

@@ -1,9 +1,7 @@
 """A sweep from start to end: check, plan, run what is missing, and publish the tables."""
 
-import os
 import signal
 import sys
-from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -16,12 +14,15 @@ from acton_platform.reporting.results_folder import check_results
 from acton_platform.sweep.adaptive import AdaptiveSearch
 from acton_platform.sweep.config import Sweep
 from acton_platform.sweep.dry_run import describe_plan
+from acton_platform.sweep.hangup import hangup_blocked, hangup_interrupts
+from acton_platform.sweep.parent_run import about_data, about_source, parent_run
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.publishing import publish
-from acton_platform.sweep.ray_session import SUBMISSION_VARIABLE, RaySession
+from acton_platform.sweep.ray_session import RaySession
 from acton_platform.sweep.schedule import Schedule
 from acton_platform.sweep.sources import code_version
 from acton_platform.sweep.stages import digest
+from acton_platform.sweep.time_left import SweepProgress
 from acton_platform.sweep.trial import Trial
 from acton_platform.tracking import tags
 from acton_platform.tracking.connection import require_server, without_password
@@ -34,7 +35,7 @@ INTERRUPTED = 130
 def run_sweep(sweep: Sweep, dry_run: bool = False) -> int:
     """The exit status."""
     try:
-        with closing(RaySession()) as session:
+        with hangup_interrupts(), closing(RaySession()) as session:
             return run_in(session, sweep, dry_run)
     except KeyboardInterrupt:
         print("Interrupted. Run the same command to go on from the last checkpoints.", file=sys.stderr)
@@ -66,7 +67,8 @@ def run_in(session: RaySession, sweep: Sweep, dry_run: bool = False) -> int:
     run_store = RunStore.open(config.tracking_uri, config.experiment)
     if session.in_job:
         run_store.check_reachable_from_nodes()
-    parent, schedule = _parent_run(run_store, planner, trials), None
+    parent, schedule = parent_run(run_store, planner, trials), None
+    is_open = parent.status == "RUNNING"
     try:
         adaptive = config.search and config.search.sampler == "optuna"
         search = AdaptiveSearch(planner, config.search, parent) if config.search and adaptive else None
@@ -74,10 +76,16 @@ def run_in(session: RaySession, sweep: Sweep, dry_run: bool = False) -> int:
         later = schedule.undrawn * len(config.seeds)
         total, to_run = len(schedule.trials) + later, len(schedule.waiting) + later
         print(f"{sweep.name}: {total} trials at size {planner.size}, {to_run} to run", file=sys.stderr)
+        if to_run or parent.status != "FINISHED":  # otherwise its status and duration stay as they are
+            is_open = True
+            parent.reopen()
         if to_run:
+            print(f"{sweep.name}: its id is {parent.short_id}", file=sys.stderr)
             _run_trials(schedule, session, planner, parent, gpus)
         complete = publish(planner, {trial: schedule.outcome(trial) for trial in schedule.trials}, parent, out)
     except BaseException as error:
+        if not is_open:
+            raise
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # a second Ctrl-C must not leave runs open
         status = "KILLED" if isinstance(error, KeyboardInterrupt) else "FAILED"
         # Twice: `ray job stop` may not wait for Ray to close, and until it has, a worker may still open a run.
@@ -85,7 +93,8 @@ def run_in(session: RaySession, sweep: Sweep, dry_run: bool = False) -> int:
         session.close()
         _end_open_runs(schedule, parent, status)
         raise
-    parent.end("FINISHED" if complete else "FAILED")
+    if is_open:
+        parent.end("FINISHED" if complete else "FAILED")
     return 0 if complete else 1
 
 
@@ -118,7 +127,7 @@ def _run_trials(schedule: Schedule, session: RaySession, planner: Planner, paren
         return Assignment(
             trial,
             parent.run_store,
-            _about_data(planner, data) | own_tags,
+            about_data(planner, data) | about_source(planner) | own_tags,
             planner.sweep.method_folders,
             config.checkpoint_seconds,
             config.cpus,
@@ -126,32 +135,11 @@ def _run_trials(schedule: Schedule, session: RaySession, planner: Planner, paren
             config.search if trial.stopping_key else None,
         )
 
-    session.start()
+    with hangup_blocked():
+        session.start()
     session.gpus_per_trial(config.cpus, gpus)  # in a container, Ray may count fewer than this process sees
     with ProgressDisplay(planner.sweep.name) as display:
-        run_on_tune(schedule, assign, display, config.search)
-
-
-def _about_data(planner: Planner, fingerprint: str) -> dict[str, str]:
-    corpus = planner.corpora[fingerprint]
-    about = {tags.DATA_NAME: corpus.name, tags.PROTOCOL: corpus.protocol, tags.RECORDINGS: str(len(corpus))}
-    return about | {tags.DATA: fingerprint}
-
-
-def _parent_run(run_store: RunStore, planner: Planner, trials: Sequence[Trial]) -> RunRecord:
-    """The same trials under the same name go on in the same parent."""
-    sweep, key = planner.sweep, planner.sweep_key(trials)
-    if earlier := run_store.find({tags.SWEEP: key}):
-        parent = earlier[0]
-        parent.reopen()
-    else:
-        settings = {"seeds": sweep.config.seeds, "split": sweep.config.split, "size": planner.size}
-        name = f"{sweep.name} on {planner.corpus.name} ({planner.size})"
-        own_tags = {tags.SWEEP: key, tags.SWEEP_NAME: sweep.name, tags.CODE_VERSION: code_version()}
-        parent = run_store.create(name, _about_data(planner, planner.data) | own_tags, settings)
-    if submission := os.environ.get(SUBMISSION_VARIABLE):
-        parent.log({tags.SUBMISSION: submission})
-    return parent
+        run_on_tune(schedule, assign, SweepProgress(schedule, display, bool(gpus), len(config.seeds)), config.search)
 
 
 def _end_open_runs(schedule: Schedule | None, parent: RunRecord, status: str) -> None:

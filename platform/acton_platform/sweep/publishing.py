@@ -18,15 +18,14 @@ from acton_platform.reporting.rows import Section
 from acton_platform.reporting.runs import read_runs
 from acton_platform.reporting.tables import as_markdown
 from acton_platform.reporting.task_summaries import TaskResults, TaskSummary
+from acton_platform.sweep.descriptions import describe_sweep, is_default_store
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.tables import SweepTables
 from acton_platform.sweep.tasks.table import TASKS
 from acton_platform.sweep.trial import Trial
-from acton_platform.tracking.connection import SQLITE, is_server
+from acton_platform.tracking.connection import is_server
 from acton_platform.tracking.outcomes import Outcome
 from acton_platform.tracking.run_store import RunRecord
-
-LONGEST_TAG = 8000
 
 
 def publish(planner: Planner, outcomes: Mapping[Trial, Outcome], parent: RunRecord, out: Path | None) -> bool:
@@ -35,9 +34,12 @@ def publish(planner: Planner, outcomes: Mapping[Trial, Outcome], parent: RunReco
     finished = {trial: record for trial, record in records.items() if outcomes[trial].state == "finished"}
     comparison = _comparison(finished, parent)
     of_tasks = list(_task_summaries(planner, finished, comparison))
-    page = SweepTables(planner, outcomes, comparison).page(of_tasks)
+    page = SweepTables(planner, outcomes, comparison).page(of_tasks, parent.short_id)
 
-    listed = [{"variant": one.variant, "seed": one.recipe.seed, "run": record.id} for one, record in records.items()]
+    listed = [
+        {"name": one.name, "variant": one.variant, "seed": one.recipe.seed, "run": record.id, "link": record.link}
+        for one, record in records.items()
+    ]
     files: dict[str, str | Figure] = {
         "tables.md": as_markdown([page]),
         "tables.csv": to_csv(comparison.summary.reset_index()),
@@ -49,12 +51,12 @@ def publish(planner: Planner, outcomes: Mapping[Trial, Outcome], parent: RunReco
     plotted = tuple(start for task in TASKS.values() for start in task.own_metrics)
     for metric in (metric for metric in comparison.sizes if not metric.startswith(plotted)):
         files[f"{metric}_against_k.png"] = line_plot(comparison.curve(metric), "K", metric, planner.title)
+    describe_sweep(parent, page, records)
+    print(f"\n{files['tables.md']}")
     _store(files | {name: file for one in of_tasks for name, file in one.files.items()}, parent, out)
-
-    description = as_markdown([page], after_cell="&emsp;")  # MLflow's Overview draws cells without any padding
-    parent.log({"mlflow.note.content": description} if len(description) < LONGEST_TAG else {})
-    print(f"\n{files['tables.md']}\n" + (f"Tables and plots: {out}\n" if out else ""), end="")
-    print(f"Runs{_how_to_open(parent.run_store.uri)}: {parent.run_store.link()}")
+    if out:
+        print(f"Tables and plots: {out}")
+    print(f"Sweep {parent.short_id}{_how_to_open(parent.run_store.uri)}: {parent.link}")
     if planner.corpus.synthetic and not any(task.name in TASKS for trial in outcomes for task in trial.tasks):
         sweep = shlex.quote(planner.sweep.asked_as)
         print(f"This motion is synthetic. On real dance: acton fetch aistpp && acton sweep {sweep} data=aistpp")
@@ -96,5 +98,4 @@ def _store(files: Mapping[str, str | Figure], parent: RunRecord, out: Path | Non
 def _how_to_open(uri: str) -> str:
     if is_server(uri):
         return ""
-    in_this_folder = uri == f"{SQLITE}{Path('mlflow.db').resolve()}"
-    return ", after `make ui`" if in_this_folder else f", after `mlflow ui --backend-store-uri {uri}`"
+    return ", after `make ui`" if is_default_store(uri) else f", after `mlflow ui --backend-store-uri {uri}`"

@@ -50,7 +50,7 @@ class Schedule:
         coming = {trial.train.key for trial in (*self.waiting, *self.claimed)}
         for trial in list(self.waiting):
             needed = [other.train for other in trial.needs.values() if other.train.key in coming]
-            if not (all(map(self._is_stored, needed)) and self._claim(trial)):
+            if not (all(map(self.is_stored, needed)) and self._claim(trial)):
                 continue
             self.waiting.remove(trial)
             if not self.outcome(trial).settled:
@@ -77,7 +77,7 @@ class Schedule:
             key=lambda one: (one.train.key not in needed, one is not openers.get(one.train.key), not one.takes_gpu)
         )
 
-    def _is_stored(self, stage: Stage) -> bool:
+    def is_stored(self, stage: Stage) -> bool:
         if stage.key not in self._stored:
             self._stored[stage.key] = bool(self.run_store.find({tags.done(stage.kind): stage.key}))
         return self._stored[stage.key]
@@ -85,7 +85,7 @@ class Schedule:
     def _claim(self, trial: Trial) -> bool:
         self.claimed[trial] = []
         # Lazily, so that a trial which is held up at its first stage costs no query about the others.
-        to_run = (stage.key for stage in trial.stages if stage.key != trial.key and not self._is_stored(stage))
+        to_run = (stage.key for stage in trial.stages if stage.key != trial.key and not self.is_stored(stage))
         for key in chain(to_run, [trial.key]):
             lock = FileLock(self._lock_folder / key)
             try:

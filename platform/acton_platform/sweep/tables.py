@@ -11,6 +11,7 @@ from acton_platform.reporting.metrics import TOKEN_METRICS, columns_for
 from acton_platform.reporting.tables import Page, Table
 from acton_platform.reporting.task_summaries import TaskSummary
 from acton_platform.sweep.config import TableConfig
+from acton_platform.sweep.invocation import Invocation, with_changes
 from acton_platform.sweep.plan import Planner, display_name
 from acton_platform.sweep.search_space import SearchConfig, described
 from acton_platform.sweep.trial import Trial
@@ -24,16 +25,19 @@ class SweepTables:
     def __init__(self, planner: Planner, outcomes: Mapping[Trial, Outcome], comparison: Comparison) -> None:
         self.planner, self.config, self.outcomes, self.comparison = planner, planner.sweep.config, outcomes, comparison
         self.failed = [trial for trial, outcome in outcomes.items() if not outcome.settled]
+        self.invocation = Invocation.of(planner.sweep)
         self.by_variant: dict[str, Trial] = {}
         for trial in outcomes:
             self.by_variant.setdefault(trial.variant, trial)
 
-    def page(self, of_tasks: Sequence[TaskSummary]) -> Page:
+    def page(self, of_tasks: Sequence[TaskSummary], sweep_id: str) -> Page:
         notes = [self._how_scored(), *score_notes(self.comparison), *(note for one in of_tasks for note in one.notes)]
         tables = [*self._asked_for(), *(table for one in of_tasks for table in one.tables)]
         tables += self._of_search(self.config.search) if self.config.search else []
         failures = [f"{trial.name} FAILED: {self.outcomes[trial].note}" for trial in self.failed]
-        return Page(self.planner.title, [" ".join(notes), *self._other_corpora()], tables, failures)
+        title = with_changes(self.planner.title, self.invocation.changes)
+        preface = [f"Sweep {sweep_id}: {self.invocation.command}", " ".join(notes), *self._other_corpora()]
+        return Page(title, preface, tables, failures)
 
     def _asked_for(self) -> Iterator[Table]:
         """A table whose variants were not run is left out."""
@@ -44,7 +48,7 @@ class SweepTables:
         failed = {trial.variant for trial in self.failed}
         for name, table in tables.items():
             headings = {
-                trial: heading + _grid_settings(trial, table.columns)
+                trial: heading + self._own_settings(trial, table.columns)
                 for base, heading in (table.rows or every_variant).items()
                 for variant, trial in self.by_variant.items()
                 if trial.base == base and trial.sample is None and (trial.scores or trial.tasks or variant in failed)
@@ -77,6 +81,14 @@ class SweepTables:
         in_order = sorted(groups, key=groups.__getitem__) if are_numbers else list(groups)
         lines = [(heading + self._failures(variants), variants) for heading, variants in lines]
         return score_table(self.comparison, title, lines, columns_for(metrics, has_tokens), in_order)
+
+    def _own_settings(self, trial: Trial, in_columns: str | None) -> str:
+        """Those that its heading can't know of: its grid's, and the command line's for this variant."""
+        typed = {
+            key: value for key, value in self.invocation.of_variant(trial.base).items() if not key.startswith("grid")
+        }
+        changes = {key: value for key, value in (typed | trial.changes).items() if key != in_columns}
+        return f" [{described(changes)}]" if changes else ""
 
     def _failures(self, variants: Mapping[str, str]) -> str:
         seeds = sorted({trial.recipe.seed for trial in self.failed if trial.variant in variants.values()})
@@ -113,11 +125,6 @@ class SweepTables:
                 fact += f", with {' and '.join(tasks)} {trial_data.encoder_split.description} of that corpus"
             variants[fact][trial.base] = None
         return (f"{fact}: {', '.join(names)}." for fact, names in variants.items())
-
-
-def _grid_settings(trial: Trial, in_columns: str | None) -> str:
-    changes = {key: value for key, value in trial.changes.items() if key != in_columns}
-    return f" [{described(changes)}]" if changes else ""
 
 
 def _value_in_words(setting: str, value: Any) -> str:

@@ -32,6 +32,8 @@ from acton_platform.sweep.tasks.base import Job
 from acton_platform.sweep.training import RecordedTraining, checkpoint_folder, loss_metric
 from acton_platform.sweep.trial import Trial
 from acton_platform.sweep.trial_data import TrialData
+from acton_platform.tracking.inputs import log_uses
+from acton_platform.tracking.logged_model import log_model
 from acton_platform.tracking.run_store import RunRecord
 from acton_platform.tracking.scores import FILE, Scores, load_scores, log_scores
 
@@ -57,9 +59,11 @@ class TrialRun:
         return self.trial_data.split
 
     def run(self) -> None:
+        log_uses(self.record, self._corpus_uses())
         trial, method, tokenizer, scores = self.trial, self._method(), None, {}
         if trial.lexicons and trial.scores:
             tokenizer, by_fold = self._tokenizers(trial.lexicons, method)
+            log_model(self.record, self.scratch / "lexicons" / TOKENIZER)
             scores = self._scored(trial.scores, "", partial(self._score, by_fold))
         else:
             self._store_without_lexicons(method)
@@ -70,6 +74,11 @@ class TrialRun:
             if task.trains:
                 self.record.remove(checkpoint_folder(stage))
 
+    def _corpus_uses(self) -> dict[str, str]:
+        data = self.trial.data
+        scored = [corpus for _, corpus in data.task_corpora] + [data.corpus] * self.trial.reads_sweep_data
+        return dict.fromkeys(scored, "evaluation") | {data.encoder_corpus: "training"}
+
     def _method(self) -> Method:
         stage, folder = self.trial.train, self.scratch / "train"
         if found := self._fetch_method(self.trial, folder):
@@ -79,6 +88,7 @@ class TrialRun:
                 self.record.log({"acton.trained_in": holder.id})
                 store_stage(self.record, stage, folder)
             return method
+        self._progress(stage, 0)
         method, trainer = begin_fit(self.trial.recipe, self.trial_data.encoder_takes, self.device, self._needs())
         if trainer:
             self._train(method, self._resumed(stage, trainer))
@@ -99,6 +109,7 @@ class TrialRun:
         return training
 
     def _progress(self, stage: Stage, share: float) -> None:
+        """0 says that the stage begins, and is not fetched."""
         self.report({"stage": stage.key, "progress": share})
 
     def _train_for(self, stage: Stage, trainer: Trainer) -> None:
@@ -171,6 +182,7 @@ class TrialRun:
             if holder.id != self.record.id:
                 store_stage(self.record, stage, folder)
             return fetched
+        self._progress(stage, 0)
         whole = Tokenizer.from_takes(recipe, method, self.split.encoder_takes, self.device)
         whole.save(folder / TOKENIZER)
         tokenizers = dict.fromkeys(files, whole)
@@ -193,6 +205,8 @@ class TrialRun:
             return found[0]
         if found:
             self._copy_loss(stage, found[1])
+        else:
+            self._progress(stage, 0)
         scores = found[0] if found else compute(folder / subfolder)
         if not subfolder:
             write_text(folder / "config.json", json.dumps(self.trial.settings, indent=1))

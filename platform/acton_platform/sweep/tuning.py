@@ -11,22 +11,21 @@ from typing import Any
 
 from ray import tune
 
-from acton_platform.progress import ProgressDisplay
+from acton_platform.sweep.descriptions import describe_trial
 from acton_platform.sweep.schedule import Schedule
 from acton_platform.sweep.search_space import SearchConfig
+from acton_platform.sweep.time_left import SweepProgress
 from acton_platform.sweep.trial import Trial
 from acton_platform.sweep.worker import Assignment, work
 from acton_platform.tracking import tags
 
 RETRIES = 3
 """Of a trial whose process or node was lost. It goes on from its last checkpoint."""
-EFFORT_WITHOUT_TRAINING = 0.1
-"""Of a trial, for the progress bar, where each training that it does adds 1."""
 RECHECK_SECONDS = 1.0
 
 
 def run_on_tune(
-    schedule: Schedule, assign: Callable[[Trial], Assignment], display: ProgressDisplay, search: SearchConfig | None
+    schedule: Schedule, assign: Callable[[Trial], Assignment], progress: SweepProgress, search: SearchConfig | None
 ) -> None:
     # A sample that waits for a worker was drawn without the scores that came meanwhile.
     os.environ["TUNE_MAX_PENDING_TRIALS_PG"] = "1" if schedule.undrawn else "4"
@@ -36,7 +35,7 @@ def run_on_tune(
         tune.Tuner(
             tune.with_resources(work, _resources),
             tune_config=tune.TuneConfig(
-                search_alg=_Dispatcher(schedule, assign, display),
+                search_alg=_Dispatcher(schedule, assign, progress),
                 scheduler=_early_stopping(search),
                 num_samples=-1,
                 reuse_actors=True,  # importing torch and MLflow takes longer than a small trial
@@ -62,13 +61,10 @@ def _resources(config: dict[str, Any]) -> tune.PlacementGroupFactory:
 class _Dispatcher(tune.search.Searcher):
     """Hands Tune each trial as it becomes free to start, and follows it to its end."""
 
-    def __init__(self, schedule: Schedule, assign: Callable[[Trial], Assignment], display: ProgressDisplay) -> None:
+    def __init__(self, schedule: Schedule, assign: Callable[[Trial], Assignment], progress: SweepProgress) -> None:
         super().__init__()
-        self.schedule, self.assign, self.display = schedule, assign, display
+        self.schedule, self.assign, self.progress = schedule, assign, progress
         self.running: dict[str, Trial] = {}
-        self.shares: dict[str, float] = {}
-        """How much is done, by the key of a trial or of a stage that trains."""
-        self.efforts = {key: effort for trial in schedule.waiting for key, effort in _efforts(trial).items()}
         self._recheck_at = 0.0
 
     def __getstate__(self) -> dict[str, Any]:
@@ -79,14 +75,13 @@ class _Dispatcher(tune.search.Searcher):
             return None
         if trial := self.schedule.claim_next():
             self.running[trial_id] = trial
-            self.efforts |= _efforts(trial)
             return {"assignment": self.assign(trial)}
         self._recheck_at = time.monotonic() + RECHECK_SECONDS
         return None if self.schedule.waiting or self.schedule.undrawn else self.FINISHED
 
     def on_trial_result(self, trial_id: str, result: dict[str, Any]) -> None:
         if "progress" in result:
-            self._advance({result["stage"]: result["progress"]})
+            self.progress.advance(self.running[trial_id], result["stage"], result["progress"])
 
     def on_trial_complete(self, trial_id: str, result: dict[str, Any] | None = None, error: bool = False) -> None:
         trial = self.running.pop(trial_id)
@@ -98,17 +93,8 @@ class _Dispatcher(tune.search.Searcher):
                 record.log({tags.ERROR: f"it lost its process, or the MLflow server, {RETRIES + 1} times."})
                 record.end("FAILED")
         outcome = self.schedule.outcome(trial)
+        describe_trial(trial, outcome)
         self.schedule.release(trial)
         self._recheck_at = 0.0
         said = (outcome.note or "finished") if outcome.settled else f"FAILED: {outcome.note}"
-        self.display.say(f"{trial.name}: {said}")
-        self._advance(dict.fromkeys(_efforts(trial), 1.0))
-
-    def _advance(self, shares: dict[str, float]) -> None:
-        self.shares |= {key: max(share, self.shares.get(key, 0)) for key, share in shares.items()}
-        done = sum(effort * self.shares.get(key, 0) for key, effort in self.efforts.items())
-        self.display.update(done, sum(self.efforts.values()) + self.schedule.undrawn)
-
-
-def _efforts(trial: Trial) -> dict[str, float]:
-    return {trial.key: EFFORT_WITHOUT_TRAINING} | {stage.key: 1.0 for stage in trial.trainings}
+        self.progress.end(trial, outcome.state == "finished", said)

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import batched
@@ -25,6 +25,7 @@ from acton_platform.tracking.connection import (
     resolve_uri,
     without_password,
 )
+from acton_platform.tracking.tags import IDLE
 
 FORMAT_VERSION = "1"
 RUN_ID = re.compile("[0-9a-f]{32}")
@@ -72,9 +73,7 @@ class RunStore:
 
     def search(self, query: str = "") -> list[RunRecord]:
         """Every page of the runs that match an MLflow filter, oldest first."""
-        page = partial(self.client.search_runs, [self.experiment_id], query, order_by=["start_time ASC"])
-        runs = get_results_from_paginated_fn(lambda size, token: page(max_results=size, page_token=token), PAGE)
-        return [RunRecord(self, run) for run in runs]
+        return search_runs(self.uri, [self.experiment_id], query)
 
     def create(self, name: str, tags: Mapping[str, str], settings: Settings) -> RunRecord:
         tags = {"acton.format_version": FORMAT_VERSION, **tags}
@@ -82,10 +81,15 @@ class RunStore:
         record.log_settings(settings)
         return record
 
-    def link(self, path: str = "runs") -> str:
-        """For a database, where a bare `mlflow ui` would show it."""
-        server = without_password(self.uri) if is_server(self.uri) else "http://127.0.0.1:5000"
-        return f"{server}/#/experiments/{self.experiment_id}/{path}?workflowType=machine_learning"
+
+def search_runs(uri: str, experiment_ids: Sequence[str], query: str) -> list[RunRecord]:
+    page = partial(_client(uri).search_runs, list(experiment_ids), query, order_by=["start_time ASC"])
+    runs = get_results_from_paginated_fn(lambda size, token: page(max_results=size, page_token=token), PAGE)
+    return [RunRecord(RunStore(uri, run.info.experiment_id), run) for run in runs]
+
+
+def _now() -> int:
+    return int(time.time() * 1000)
 
 
 @dataclass(frozen=True)
@@ -100,6 +104,25 @@ class RunRecord:
         return str(self.run.info.run_id)
 
     @property
+    def short_id(self) -> str:
+        return self.id[:8]
+
+    @property
+    def name(self) -> str:
+        return str(self.run.info.run_name)
+
+    @property
+    def route(self) -> str:
+        """Its page within the UI, which would otherwise open in its GenAI mode."""
+        return f"#/experiments/{self.run_store.experiment_id}/runs/{self.id}?workflowType=machine_learning"
+
+    @property
+    def link(self) -> str:
+        """For a database, where a bare `mlflow ui` would show it."""
+        uri = self.run_store.uri
+        return f"{without_password(uri) if is_server(uri) else 'http://127.0.0.1:5000'}/{self.route}"
+
+    @property
     def status(self) -> str:
         return str(self.run.info.status)
 
@@ -111,9 +134,12 @@ class RunRecord:
     def _artifacts(self) -> ArtifactRepository:
         return get_artifact_repository(self.run.info.artifact_uri, tracking_uri=self.run_store.uri)
 
+    def refreshed(self) -> RunRecord:
+        return RunRecord(self.run_store, self.run_store.client.get_run(self.id))
+
     def log(self, tags: Mapping[str, str] | None = None, metrics: Iterable[tuple[str, int, float]] = ()) -> None:
         """`metrics` are (name, step, value)."""
-        now = int(time.time() * 1000)
+        now = _now()
         self.run_store.client.log_batch(
             self.id,
             metrics=[Metric(name, value, now, step) for name, step, value in metrics],
@@ -128,10 +154,14 @@ class RunRecord:
         return {point.step: point.value for point in self.run_store.client.get_metric_history(self.id, metric)}
 
     def reopen(self) -> None:
+        info = self.run.info
+        if self.status != "RUNNING" and info.end_time:
+            self.log({IDLE: str(max(_now() - info.end_time, 0))})  # the end was already set back by earlier pauses
         self.run_store.client.update_run(self.id, status="RUNNING")
 
     def end(self, status: str) -> None:
-        self.run_store.client.set_terminated(self.id, status)
+        """MLflow's Duration is the end minus the start, so the end is set back by the pauses between attempts."""
+        self.run_store.client.set_terminated(self.id, status, _now() - int(self.refreshed().tags.get(IDLE, 0)))
 
     def upload(self, folder: Path, to: str | None = None) -> None:
         """The folder's contents."""
@@ -140,16 +170,16 @@ class RunRecord:
     def download(self, artifact: str, folder: Path) -> Path | None:
         """To `folder`/`artifact`; None if the run has no such file or folder."""
         folder.mkdir(parents=True, exist_ok=True)
-        if artifact and not self._has(artifact):
+        if artifact and not self.has(artifact):
             return None
         self._artifacts.download_artifacts(artifact, str(folder))
         return folder / artifact
 
     def remove(self, artifact: str) -> None:
-        if self._has(artifact):
+        if self.has(artifact):
             self._artifacts.delete_artifacts(artifact)
 
-    def _has(self, artifact: str) -> bool:
+    def has(self, artifact: str) -> bool:
         """By listing, so that a server which is away can't pass for a missing file."""
         listed = self._artifacts.list_artifacts(artifact.rpartition("/")[0] or None)
         return artifact in {item.path for item in listed}

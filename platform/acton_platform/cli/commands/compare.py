@@ -26,7 +26,7 @@ def compare(
     out: Annotated[Path | None, Option(help="Also write a .md, .csv, .tex or .html file.")] = None,
     format: Annotated[str, Option(help="What to print: text, md, csv, tex or html.")] = "text",
     tracking_uri: options.TrackingUri = None,
-    experiment: Annotated[str, Option(help="The MLflow experiment.")] = "acton",
+    experiment: Annotated[str | None, Option(help="Look for names in this MLflow experiment. Default: all.")] = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Compare sweeps or runs: their settings, scores, paired differences and curves against K."""

@@ -7,7 +7,7 @@ from acton_platform.cli import options
 
 
 def segment(
-    model: Annotated[str, Argument(help="What `acton finetune` saved, or an MLflow run as ID or runs:/ID.")],
+    model: Annotated[str, Argument(help="What `acton finetune` saved, or an MLflow run's name, id or address.")],
     inputs: options.Inputs,
     out: Annotated[Path, Option(help="A .csv file: name, start, end, label, score, start_seconds, end_seconds.")],
     device: options.Device = "auto",
