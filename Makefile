@@ -34,7 +34,7 @@ cluster: install ## start a Ray head and an MLflow server on loopback
 cluster-stop: install ## stop just those
 	@$(BIN)/acton cluster stop
 
-ui: install ## browse the runs at http://127.0.0.1:5000
+ui: install ## browse the runs, at the link that a sweep prints
 	MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false $(BIN)/mlflow ui --workers 1 $(ARGS)
 
 # Two workers' idle OpenMP threads would spin against each other.

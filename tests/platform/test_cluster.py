@@ -115,6 +115,7 @@ def test_a_large_corpus_and_a_users_method_reach_both_nodes(cluster, corpus_fold
         assert run.download("checkpoint/weights.safetensors", tmp_path / run.id)
         assert list(read_lexicons(run.download("tokenizer", tmp_path / run.id) / LEXICONS)) == [10]
     tables = parent.download("tables.md", tmp_path).read_text()
+    assert parent.tags[tags.COMMAND].startswith("acton submit ") and "variants.forecast.train.steps=10" in parent.name
     assert (
         "Trained on other.v2: forecast." in tables and tables == (cluster.folder / "results/both/tables.md").read_text()
     )

@@ -220,23 +220,26 @@ def test_a_pipe_is_not_replaced():
     assert_refused("tokenize model data --out o.csv --overwrite", "a device or a pipe")
 
 
-def test_a_sweep_replaces_only_results_that_nobody_has_changed(monkeypatch):
+def test_a_sweep_moves_aside_whatever_results_it_would_replace(capsys):
+    def contents(folder):
+        return {path.name: path.read_text() for path in folder.iterdir() if path.is_file()}
+
     def publish(files):
         shutil.rmtree("new", ignore_errors=True)
         for name, text in files.items():
             write_text(Path("new", name), text)
         replace_results(Path("new"), Path("out"))
+        assert contents(Path("out")) == files | {"notes.txt": "mine"}
+        moved_to = capsys.readouterr().out.partition("moved to ")[2].strip()
+        return contents(Path(moved_to)) if moved_to else None
 
-    publish({"results.csv": "1", "old_against_k.png": "1"})
-    monkeypatch.setenv("ACTON_CACHE", "another_cache")
-    publish({"results.csv": "2"})
-    assert {path.name: path.read_text() for path in Path("out").glob("[!.]*")} == {"results.csv": "2"}
-    for name in ("mine_against_k.png", "results.csv"):
-        Path("out", name).write_text("mine")
-        with pytest.raises(ActonError, match=f"{name}: it exists, and no sweep wrote it"):
-            publish({"results.csv": "3"})
-        assert Path("out", name).read_text() == "mine"
-        Path("out/mine_against_k.png").unlink(missing_ok=True)
+    write_text(Path("out/notes.txt"), "mine")
+    first = {"results.csv": "1", "tables.md": "same", "old_against_k.png": "1"}
+    second = {"results.csv": "2", "tables.md": "same"}
+    assert [publish(first), publish(first), publish(second)] == [None, None, first]
+    Path("out/results.csv").write_text("edited")
+    assert publish(second) == second | {"results.csv": "edited"}
+    assert sorted(path.read_text() for path in Path("out/earlier").glob("*/results.csv")) == ["1", "edited"]
 
 
 @pytest.mark.parametrize(

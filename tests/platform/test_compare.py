@@ -31,6 +31,7 @@ from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.publishing import publish
 from acton_platform.sweep.tasks.table import TASKS
 from acton_platform.tracking import tags
+from acton_platform.tracking.description import describe
 from acton_platform.tracking.outcomes import Outcome
 from acton_platform.tracking.run_store import RunStore
 from acton_platform.tracking.scores import log_scores, without_lexicon, write_class_scores
@@ -234,6 +235,42 @@ def test_what_names_stand_for(lab):
     assert f"dropped seed 0 (run {dropped.id[:8]}) was deleted" in lab.compare()
 
 
+def test_names_are_found_in_any_experiment_and_other_overrides_are_other_sweeps(lab, uri, tmp_path):
+    other, name = Lab(uri, tmp_path), uuid.uuid4().hex[:8] + "_study"
+    for own, variant, overrides in [(lab, "old", ""), (lab, "a", ""), (lab, "b", "rate=60"), (other, "c", "")]:
+        (parent := own.sweep(name)).log({tags.OVERRIDES: overrides})
+        last = own.trial(parent, variant, 0)
+        own.finish(parent)
+    assert [variant for _, variant, _ in lab.seeds(name)] == ["a", "b"]
+    assert lab.seeds(last.id) == lab.seeds(parent.link) == [("1", "c", "1")]
+    lab.options = lab.options[:2]
+    assert [variant for _, variant, _ in lab.seeds(name)] == ["a", "b", "c"]
+    assert lab.seeds() == lab.seeds(last.id[:8]) == [("1", "c", "1")]
+
+
+def test_a_description_keeps_what_a_user_typed(lab):
+    def described(*versions):
+        describe(parent, *versions)
+        return parent.refreshed().tags[tags.DESCRIPTION]
+
+    (parent := lab.sweep()).log({tags.DESCRIPTION: "Typed\n\nearly."})
+    assert described("# One\n\n| 1 |\n| 2 |") == "Typed\n\nearly.\n\n# One\n\n| 1 |\n| 2 |"
+    parent.log({tags.DESCRIPTION: "Above.\n\n# One\n\n| 1 | odd\n| 2 |\n\nBelow."})
+    for _ in range(2):
+        assert described("x" * 7990, "# Two") == "Above.\n\n| 1 | odd\n\nBelow.\n\n# Two"
+
+
+def test_a_duration_leaves_out_the_pauses_between_attempts(lab):
+    client, hour = lab.run_store.client, 3_600_000
+    run = client.create_run(lab.run_store.experiment_id, start_time=0).info.run_id
+    client.set_terminated(run, "KILLED", 2 * hour)
+    for _ in range(2):
+        [record] = lab.run_store.with_ids([run])
+        record.reopen()
+        record.end("KILLED")
+    assert client.get_run(run).info.end_time // hour == 2
+
+
 def test_other_settings_or_code_are_never_more_seeds(lab):
     def run(seed, code, settings=TAN):
         return lab.trial(lab.sweep(), "tan", seed, 0.5, settings, {"acton.code_fingerprint": code} if code else {}).id
@@ -427,6 +464,7 @@ def test_more_runs_than_a_page(lab, uri, tmp_path):
         write_text(tmp_path / run / "scores.json", json.dumps(scores))
         runs.append((run, f"{name} seed {seed}", (tmp_path / run).as_uri(), lab.run_store.experiment_id))
         own = {tags.PARENT: parent.id, tags.VARIANT: name, tags.TRIAL: run, tags.done("scores"): run}
+        own["mlflow.runName"] = f"{name} seed {seed}"
         run_tags += [(key, value, run) for key, value in (ON_DANCES | own).items()]
         params += [("seed", str(seed), run), ("rate", str(variant), run)]
         lab.listed[parent.id].append({"variant": name, "seed": seed, "run": run})

@@ -9,15 +9,20 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from contextlib import chdir
 from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 
+import mlflow
+import numpy as np
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+import acton
 from acton_platform.cli.app import app
+from acton_platform.cli.models import load_model
 from acton_platform.cluster.local import free_port
 from acton_platform.network import NO_TELEMETRY
 from acton_platform.tracking import tags
@@ -89,16 +94,21 @@ def test_it_neither_calls_nor_listens_beyond_loopback(sweep):
 def test_the_terminal_has_tables_and_a_link_and_nothing_of_rays(sweep):
     assert (sweep.folder / "results/default/tables.md").read_text() in sweep.done.stdout
     assert re.findall(r"## Table (\d)", sweep.done.stdout) == ["1", "2", "3"]
-    assert sweep.done.stdout.startswith("\n# default") and "/#/experiments/1/runs" in sweep.done.stdout
+    assert (
+        sweep.done.stdout.startswith("\n# default") and f"/#/experiments/1/runs/{sweep.parent.id}?" in sweep.done.stdout
+    )
+    assert f"its id is {sweep.parent.short_id}" in sweep.done.stderr
     assert all(re.match(r"default: |\w+ seed 0: finished$", line) for line in sweep.done.stderr.splitlines())
 
 
-def test_every_trial_is_a_whole_child_run(sweep, tmp_path):
+def test_every_trial_is_a_whole_child_run(sweep, corpus_folder, tmp_path):
     assert len(sweep.runs) == VARIANTS and sweep.parent.status == "FINISHED"
     assert {(run.status, run.tags[tags.PARENT]) for run in sweep.runs.values()} == {("FINISHED", sweep.parent.id)}
     run = sweep.runs["tan_no_speed"]
     assert run.run.info.run_name == "tan_no_speed seed 0" and run.run.data.params["model.augment.speed"] == "1.0"
     assert run.tags[tags.DATA] and run.tags[tags.CODE_VERSION] and list(run.history("loss")) == [10]
+    [used] = run.run.inputs.dataset_inputs
+    assert (used.dataset.digest, mlflow.data.get_source(used).uri) == (run.tags[tags.DATA], str(corpus_folder))
     curve = run.history("by_k/nmi")
     assert list(curve) == list(range(10, 141, 10))  # no more actons than there are seconds of training motion
     assert run.run.data.metrics["nmi"] == pytest.approx(sum(curve.values()) / 14)
@@ -131,6 +141,32 @@ def test_a_runs_tokenizer_gives_the_tokens_it_was_scored_on(sweep, corpus_folder
     pd.testing.assert_frame_equal(scored, again)
 
 
+def test_a_trials_model_loads_and_registers_without_a_pickle(sweep, corpus_folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(sweep.folder)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", sweep.parent.run_store.uri)
+    run, corpus = sweep.runs["tan_windows"], acton.load_corpus(corpus_folder)
+    tokenizer, recording = acton.Tokenizer.load(run.download("tokenizer", tmp_path)), corpus.takes[0].recording
+    [output] = run.refreshed().run.outputs.model_outputs
+    folder = Path.from_uri(mlflow.get_logged_model(output.model_id).artifact_location)
+    assert {path.suffix for path in folder.rglob("*.*")} == {".json", ".safetensors", ".txt", ".yaml"}
+    assert re.findall(r"^acton.*", (folder / "requirements.txt").read_text(), re.M)[0].startswith("acton @ file:")
+
+    shown = re.search(r'load_model\("(.*)"\)', run.tags[tags.DESCRIPTION])[1]
+    mlflow.register_model(shown, "dances")
+    for uri in (shown, "models:/dances/1"):
+        model = mlflow.pyfunc.load_model(uri)
+        pd.testing.assert_frame_equal(model.predict(recording), tokenizer.tokenize(recording))
+    array = np.asarray(recording.positions[0])
+    hints = {"k": 20, "fps": recording.fps, "layout": "coco17"}
+    pd.testing.assert_frame_equal(model.predict(array, hints), tokenizer.tokenize(array, **hints))
+    with pytest.raises(acton.ActonError, match=r"acton\.load reads a file"):
+        model.predict({"take": str(corpus_folder)})
+
+    assert f"    acton tokenize {run.short_id} my_take.bvh --out tokens.csv\n" in run.tags[tags.DESCRIPTION]
+    for name in (run.short_id, "tan_windows seed 0", "models:/dances/1", f"models:/{output.model_id}", folder.as_uri()):
+        assert load_model(name, None, "cpu").recipe == tokenizer.recipe
+
+
 def test_the_wheel_fits_tokenizes_and_reports_on_a_bvh_file(installed, tmp_path):
     write_bvh(tmp_path / "take.bvh", 1200)
     commands = [
@@ -157,9 +193,35 @@ def assert_cells_stand_apart(page, heading):
     assert len(edges) > 4 and all(after["left"] - before["right"] > 8 for before, after in pairwise(edges))
 
 
-def test_runs_can_be_compared_in_the_browser(sweep):
+@pytest.fixture(scope="module")
+def reusing(sweep):
+    """A second sweep, all of whose trials the first one made."""
+    with chdir(sweep.folder):
+        done = CliRunner().invoke(app, ["sweep", "table2", *sweep.words[2:]])
+    return SimpleNamespace(done=done, parent=sweep.parent.run_store.find({tags.SWEEP_NAME: "table2"})[0])
+
+
+def test_the_browser_leads_from_the_readme_and_the_printed_link_to_runs_and_models(sweep, reusing, corpus_folder):
     require_program("chromium")
     with mlflow_ui(sweep.folder, free_port()) as address, browser_page() as page:
+
+        def follow(text):
+            page.goto("about:blank")
+            page.goto(address + re.search(r"http://127\.0\.0\.1:5000(\S*)", text)[1])
+
+        follow((ROOT / "README.md").read_text())
+        for text in (
+            sweep.parent.name,
+            "acton sweep default",
+            f"{corpus_folder.name} ({sweep.parent.tags[tags.DATA]})",
+        ):
+            page.get_by_text(text).first.wait_for()
+        follow(reusing.done.stdout)
+        page.get_by_role("link", name="tan_all_frames seed 0").click()
+        page.get_by_text(f"acton tokenize {sweep.runs['tan_all_frames'].short_id}").wait_for()
+        page.get_by_role("link", name="tokenizer").first.click()
+        page.get_by_role("button", name="Register model").wait_for()
+
         ids = json.dumps([sweep.runs[name].id for name in ("tan", "tan_all_frames")])
         page.goto(f'{address}/#/compare-runs?runs={ids}&experiments=["1"]&workflowType=machine_learning')
         for text in (
@@ -175,9 +237,20 @@ def test_runs_can_be_compared_in_the_browser(sweep):
         assert_cells_stand_apart(page, "Without rotation")
 
 
-def test_another_table_reuses_the_runs(sweep, monkeypatch):
-    monkeypatch.chdir(sweep.folder)
-    again = CliRunner().invoke(app, ["sweep", "table2", *sweep.words[2:]])
-    assert "2 trials at size tiny, 0 to run" in again.stderr
-    table = re.search(r"## Table 2.*?\n\n.*?\n\n", again.stdout, re.S)[0]
+def test_another_table_reuses_the_runs(sweep, reusing):
+    assert "2 trials at size tiny, 0 to run" in reusing.done.stderr
+    table = re.search(r"## Table 2.*?\n\n.*?\n\n", reusing.done.stdout, re.S)[0]
     assert table in sweep.done.stdout
+    listed = json.loads((sweep.folder / "results/table2/trials.json").read_text())
+    assert {one["name"]: one["link"] for one in listed}["tan seed 0"] == sweep.runs["tan"].link
+
+
+def test_running_again_keeps_the_notes_the_duration_and_the_folder(sweep, reusing, monkeypatch):
+    monkeypatch.chdir(sweep.folder)
+    tables = sweep.parent.tags[tags.DESCRIPTION]
+    sweep.parent.log({tags.DESCRIPTION: f"{tables}\n\nRotation matters most."})
+    assert CliRunner().invoke(app, sweep.words).stdout == sweep.done.stdout
+    again = sweep.parent.refreshed()
+    assert again.tags[tags.DESCRIPTION] == f"Rotation matters most.\n\n{tables}"
+    assert (again.status, again.run.info.end_time) == ("FINISHED", sweep.parent.run.info.end_time)
+    assert "tan_no_speed" in CliRunner().invoke(app, ["compare"]).stdout  # it is the latest again

@@ -53,11 +53,12 @@ def test_the_papers_protocol_runs_and_one_failed_trial_spares_the_others(tmp_pat
     words = ["size=tiny", "lexicon.sizes=[5,10]", "seeds=[0,1]", "variants.tan_all_frames.train.learning_rate=1e30"]
     done = run_acton("sweep", "table2", f"data={write_aistpp_folder(tmp_path / 'aist')}", *words, cwd=tmp_path)
     assert done.returncode == 1 and "Traceback" not in done.stderr
-    assert "All frames in the batch (FAILED: seed 0, 1)" in done.stdout
+    assert "All frames in the batch [train.learning_rate=1e30] (FAILED: seed 0, 1)" in done.stdout
     assert "tan_all_frames seed 1 FAILED: the loss diverged" in done.stdout
     assert re.search(r"Frames of other clips +(\| [\d.]+ ± [\d.]+ +){5}", done.stdout)
     assert "tau" in set(pd.read_csv(tmp_path / "results/table2/results.csv")["metric"])
     runs = {run.run.info.run_name: run for run in RunStore.open(f"sqlite:///{tmp_path}/mlflow.db", "acton").find({})}
     assert {name for name, run in runs.items() if run.status == "FINISHED"} == {"tan seed 0", "tan seed 1"}
     assert {run.status for run in runs.values()} == {"FINISHED", "FAILED"}
+    assert "failed:** the loss diverged" in runs["tan_all_frames seed 1"].tags["mlflow.note.content"]
     assert runs["tan seed 0"].download("folds/PO_by_dancer/lexicons.safetensors", tmp_path)

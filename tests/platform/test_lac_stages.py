@@ -157,8 +157,9 @@ def test_trials_start_side_by_side_as_soon_as_what_they_share_is_stored(corpus, 
 
 
 def test_a_fine_tuning_goes_on_from_its_checkpoint_to_the_same_numbers(corpus, uri, run_store, run_here):
-    def interrupt(progress):
-        raise KeyboardInterrupt
+    def interrupt(report):
+        if report["progress"]:
+            raise KeyboardInterrupt
 
     trial = planned(corpus, "only=[random_100]", "segmentation.train.steps=20")["random_100"]
     with pytest.raises(KeyboardInterrupt):

@@ -1,6 +1,8 @@
 """Nothing lost and nothing done twice, on the embedded Ray."""
 
 import os
+import pty
+import shlex
 import signal
 import subprocess
 from pathlib import Path
@@ -8,7 +10,9 @@ from urllib.parse import urlsplit
 
 import psutil
 import pytest
+from typer.testing import CliRunner
 
+from acton_platform.cli.app import app
 from acton_platform.sweep.config import load_sweep
 from acton_platform.sweep.driver import run_sweep
 from acton_platform.tracking import tags
@@ -20,9 +24,10 @@ from support import ACTON, kill_tree, run_acton, wait_until
 def start(tmp_path, one_worker):
     started = []
 
-    def start(*words):
+    def start(*words, terminal=None):
         command = [*ACTON, "sweep", *map(str, words)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        pipes |= {"stdout": terminal} if terminal else {}
         started.append(subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **pipes))
         return started[-1]
 
@@ -39,7 +44,9 @@ def has_ended(process):
         return True
 
 
-def test_ctrl_c_a_truncated_checkpoint_and_killing_the_driver_or_a_worker_lose_nothing(paced, start, tmp_path):
+def test_ctrl_c_a_closed_terminal_a_truncated_checkpoint_and_killing_the_driver_or_a_worker_lose_nothing(
+    paced, start, tmp_path
+):
     run_store = RunStore.open(f"sqlite:///{tmp_path}/mlflow.db", "acton")
     driver = start(paced.file)
     paced.wait_for_checkpoints(run_store)
@@ -47,6 +54,14 @@ def test_ctrl_c_a_truncated_checkpoint_and_killing_the_driver_or_a_worker_lose_n
     output = driver.communicate(timeout=60)[0]
     assert driver.returncode == 130 and output.endswith("Run the same command to go on from the last checkpoints.\n")
     assert "Traceback" not in output and [run.status for run in run_store.find({})] == ["KILLED", "KILLED"]
+
+    window, terminal = pty.openpty()
+    driver = start(paced.file, terminal=terminal)
+    os.close(terminal)
+    paced.wait_for_checkpoints(run_store)
+    os.close(window)
+    os.killpg(driver.pid, signal.SIGHUP)  # as the window's shell does
+    assert driver.wait(60) == 130 and [run.status for run in run_store.find({})] == ["KILLED", "KILLED"]
 
     artifacts = Path(urlsplit(run_store.find({})[1].run.info.artifact_uri).path)
     newest = max(artifacts.glob("resume/*"), key=lambda path: path.stat().st_mtime)
@@ -77,6 +92,7 @@ def test_two_sweeps_at_once_share_their_work_and_later_ones_add_only_what_is_new
     before = {run.id: run for run in run_store.find({})}
     assert [run.status for run in before.values()] == ["FINISHED"] * (2 + 3)
 
+    first_tables = (tmp_path / "results/table2/tables.md").read_text()
     words += ["only=[tan,tan_all_frames]", "seeds=[0,1]", "variants.tan_all_frames.lexicon.sizes=[12]"]
     monkeypatch.chdir(tmp_path)
     assert run_sweep(load_sweep("table2", words), dry_run=True) == 0
@@ -86,6 +102,17 @@ def test_two_sweeps_at_once_share_their_work_and_later_ones_add_only_what_is_new
     assert len(run_store.find({})) == len(before)
 
     assert run_acton("sweep", "table2", *words, cwd=tmp_path).returncode == 0
+    second = next(run for run in run_store.find({tags.SWEEP_NAME: "table2"}) if run.id not in before)
+    override = "variants.tan_all_frames.lexicon.sizes=[12]"
+    assert second.name.endswith(override) and second.run.data.params["overrides"].endswith(override)
+    assert shlex.split(second.tags[tags.COMMAND]) == ["acton", "sweep", "table2", *words]
+    tables = (tmp_path / "results/table2/tables.md").read_text()
+    assert override in tables.partition("\n")[0] and f"Sweep {second.short_id}: acton sweep table2" in tables
+    assert "All frames in the batch [lexicon.sizes=[12]]" in tables
+    [earlier] = tmp_path.glob("results/table2/earlier/*/tables.md")
+    assert earlier.read_text() == first_tables
+    compared = CliRunner().invoke(app, ["compare", "table2"], catch_exceptions=False).stdout
+    assert "tan_all_frames#1" in compared and "tan_all_frames#2" in compared
     new = {
         run.run.info.run_name: run.tags for run in run_store.find({}) if run.id not in before and tags.TRIAL in run.tags
     }

@@ -95,6 +95,7 @@ def test_an_optuna_search_with_early_stopping_and_a_needed_variant(corpus_folder
     assert len(runs) == 7 and 0 < len(stopped) < 7 and {run.status for run in stopped} == {"KILLED"}
     assert {max(run.history("loss")) for run in stopped} <= {5, 10}
     assert len(re.findall(r"stopped at step", done.stdout)) == len(stopped) and "Spearman" in done.stdout
+    assert all(run.tags[tags.DESCRIPTION].startswith("This trial was stopped at step") for run in stopped)
     assert "validation performers" in done.stdout
 
     monkeypatch.chdir(tmp_path)

@@ -74,8 +74,9 @@ def test_a_task_that_cannot_be_done_is_refused_before_anything_runs(corpus, word
 
 
 def test_other_tasks_go_on_from_a_checkpoint_and_reuse_what_is_finished(corpus, run_store, run_here, tmp_path):
-    def interrupt(progress):
-        raise KeyboardInterrupt
+    def interrupt(report):
+        if report["progress"]:
+            raise KeyboardInterrupt
 
     def trial(*words):
         return planner(corpus, "train.steps=20", "lexicon.sizes=[10,20]", *words).trials()[0]

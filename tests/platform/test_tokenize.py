@@ -143,14 +143,34 @@ def test_an_mlflow_run_is_a_model():
     sqlite3.connect("other.db").close()
     with pytest.raises(ActonError, match="not an MLflow database"):
         run(f"tokenize {'0' * 32} new_take.bvh --out run.csv --tracking-uri sqlite:///other.db")
-    record = RunStore.open("sqlite:///store/runs.db", "test").create("trial", {}, {})
-    rest = "new_take.bvh --out run.csv --tracking-uri sqlite:///store/runs.db"
-    for model, message in [(record.id, "has no tokenizer"), ("0" * 32, "not found"), ("runs:/12", "whole id")]:
+    with pytest.raises(ActonError, match=r"^modle: "):
+        run("tokenize modle new_take.bvh --out run.csv")
+    sweep = RunStore.open("sqlite:///store/runs.db", "test").create("study (tiny)", {"acton.sweep_name": "study"}, {})
+    record = sweep.run_store.create("it's_100%", {"mlflow.parentRunId": sweep.id}, {})
+
+    def tokenize(model):
+        words = ["tokenize", model, "new_take.bvh", "--out", "run.csv", "--tracking-uri", sweep.run_store.uri]
+        Path("run.csv").unlink(missing_ok=True)
+        CliRunner().invoke(app, words, catch_exceptions=False)
+        return Path("run.csv").read_text()
+
+    for model, message in {
+        record.id: "has no tokenizer",
+        "0" * 32: "not found",
+        "modle": "no such folder, and no run",
+        "study": "is a sweep",
+        "s3://bucket/model": "names no run",
+    }.items():
         with pytest.raises(ActonError, match=message):
-            run(f"tokenize {model} {rest}")
+            tokenize(model)
     run("tokenize dances new_take.bvh --out folder.csv")
     record.upload(Path("dances"), "tokenizer")
     shutil.rmtree("dances")
-    for model in (record.id, f"runs:/{record.id}"):
-        assert run(f"tokenize {model} {rest}").exit_code == 0
-        assert Path("run.csv").read_text() == Path("folder.csv").read_text()
+    artifacts = record.run.info.artifact_uri
+    names = [record.id, record.id[:8], f"runs:/{record.id}", f"runs:/{record.id}/tokenizer", record.name, record.link]
+    names += [artifacts, f"{artifacts}/tokenizer", f"mlflow-artifacts:/1/{record.id}/artifacts/tokenizer"]
+    for model in names:
+        assert tokenize(model) == Path("folder.csv").read_text()
+    twin = RunStore.open(sweep.run_store.uri, "another").create(record.name, {}, {})
+    with pytest.raises(ActonError, match=rf"2 runs are called .* {twin.id[:8]}; {record.id[:8]}, of study \(tiny\)"):
+        tokenize(record.name)

@@ -38,7 +38,7 @@ def describe_trial(trial: Trial, outcome: Outcome) -> None:
     if outcome.state == "finished":
         describe(record, _usage(trial, record))
     elif outcome.state == "stopped":
-        describe(record, f"Its search {note}, since other samples scored better.")
+        describe(record, f"This trial was {note}, since other samples of its search scored better.")
     elif outcome.state == "failed":
         details = " The traceback is in `error.txt` under Artifacts." if record.has("error.txt") else ""
         describe(record, f"**This trial failed:** {note}\n\nRunning its sweep again retries it.{details}")
@@ -56,6 +56,8 @@ def _usage(trial: Trial, record: RunRecord) -> str:
             f"acton tokenize {run} my_take.bvh --out tokens.csv",
             f"acton report {run} my_takes --out report.html",
         ]
+    elif trial.recipe.method == "lac_generator":
+        commands += [f"acton retarget {run} my_take.bvh other_body.bvh --out new.bvh"]
     else:
         commands += [f"acton finetune {run} my_labelled_takes --out segmenter"]
     if any(task.name == "segmentation" for task in trial.tasks):
