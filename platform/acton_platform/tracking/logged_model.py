@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from functools import cache
 from importlib.metadata import distributions, version
 from pathlib import Path
@@ -31,7 +32,8 @@ def log_model(record: RunRecord, tokenizer_folder: Path) -> None:
         return
     params = ParamSchema([ParamSpec(key, PARAM_TYPES[type(value)], value) for key, value in pyfunc.PARAMS.items()])
     os.environ["MLFLOW_UV_AUTO_DETECT"] = "false"  # or the working folder's project files are copied into the model
-    with TemporaryDirectory() as folder:
+    # It warns of the missing input example, which would have to be somebody's motion.
+    with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         mlflow.pyfunc.save_model(
             folder,
             loader_module=pyfunc.__name__,
