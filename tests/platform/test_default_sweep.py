@@ -217,10 +217,12 @@ def test_the_browser_leads_from_the_readme_and_the_printed_link_to_runs_and_mode
         ):
             page.get_by_text(text).first.wait_for()
         follow(reusing.done.stdout)
-        page.get_by_role("link", name="tan_all_frames seed 0").click()
-        page.get_by_text(f"acton tokenize {sweep.runs['tan_all_frames'].short_id}").wait_for()
-        page.get_by_role("link", name="tokenizer").first.click()
-        page.get_by_role("button", name="Register model").wait_for()
+        page.get_by_text("Show more").click()
+        with page.expect_popup() as opened:
+            page.get_by_role("link", name="tan_all_frames seed 0").click()
+        opened.value.get_by_text(f"acton tokenize {sweep.runs['tan_all_frames'].short_id}").wait_for()
+        opened.value.get_by_role("link", name="tokenizer").first.click()
+        opened.value.get_by_role("button", name="Register model").wait_for()
 
         ids = json.dumps([sweep.runs[name].id for name in ("tan", "tan_all_frames")])
         page.goto(f'{address}/#/compare-runs?runs={ids}&experiments=["1"]&workflowType=machine_learning')

@@ -6,7 +6,7 @@ from acton_platform.sweep.config import load_sweep
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.time_left import Forecast, in_words
 
-COSTS = {"train": 600, "lexicons": 200, "scores": 400}
+COSTS = {"train": 200, "lexicons": 200, "scores": 400}
 
 
 def planned(corpus, *words):
@@ -25,13 +25,13 @@ def test_it_is_a_lower_bound_until_every_kind_of_stage_is_timed_and_then_right(c
     for trial in trials:
         for stage in (stage for stage in trial.stages if stage.key not in done):
             done.add(stage.key)
-            cost = COSTS[stage.kind] * (trial.learns * trial.recipe.train.steps / 10 if stage.kind == "train" else 1)
+            cost = 60 * trial.recipe.train.steps if stage in trial.trainings else COSTS[stage.kind]
             for share in (0, 0.25, 0.5) if stage in trial.trainings else (0,):
                 forecast.advance(trial, stage.key, share, at := now + share * cost)
                 said.append((at, *forecast.seconds_left(at), forecast.share_done()))
             now += cost
         forecast.end(trial, True, now)
-    assert now == 6 * 600 + 4 * 600
+    assert now == 6 * 600 + 200 + 4 * 600
     for at, left, all_timed, _ in said:
         assert all_timed == (at >= 1200)
         assert left == pytest.approx(now - at) if all_timed else left <= now - at

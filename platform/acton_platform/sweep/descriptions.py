@@ -50,7 +50,7 @@ def is_default_store(uri: str) -> bool:
 
 def _usage(trial: Trial, record: RunRecord) -> str:
     run, uri = record.short_id, without_password(record.run_store.uri)
-    commands = [f"acton compare {run}"] if trial.scores or trial.tasks else []
+    commands = []
     if trial.lexicons:
         commands += [
             f"acton tokenize {run} my_take.bvh --out tokens.csv",
@@ -62,6 +62,8 @@ def _usage(trial: Trial, record: RunRecord) -> str:
         commands += [f"acton finetune {run} my_labelled_takes --out segmenter"]
     if any(task.name == "segmentation" for task in trial.tasks):
         commands += [f"acton segment {run} my_take.bvh --out actions.csv"]
+    if trial.scores or trial.tasks:
+        commands += [f"acton compare {run}"]
     where = "" if is_default_store(uri) else f" --tracking-uri {shlex.quote(uri)}"
     text = "To use this trial:\n\n" + _code(*(command + where for command in commands))
     if trial.lexicons:

@@ -103,10 +103,12 @@ class Forecast:
 
         def cost(trial: Trial, stage: Stage) -> float:
             nonlocal all_timed
-            kinds = list(_kinds(trial, stage))
+            kinds, is_fit = list(_kinds(trial, stage)), stage.kind == "train" and stage not in trial.trainings
+            if is_fit:  # another method's may do nothing at all; like lexicons, it reads the training motion once
+                kinds[-1] = ("lexicons", False)
             if known := next((kind for kind in kinds if kind in costs), None):
                 return costs[known] * _units(trial, stage)
-            all_timed &= stage.kind == "train" and stage not in trial.trainings  # that one is next to nothing
+            all_timed &= is_fit
             return max(under_way[kinds[-1]], default=0) * _units(trial, stage)
 
         def left(trial: Trial, stage: Stage) -> float:
@@ -140,7 +142,7 @@ class Forecast:
 def _kinds(trial: Trial, stage: Stage) -> Iterator[Hashable]:
     """From the most specific to the most general."""
     kind = stage.kind, stage in trial.trainings
-    yield from ((kind, "variant", trial.variant), (kind, "method", trial.recipe.method), (kind, trial.learns), kind)
+    yield from ((kind, "variant", trial.variant), (kind, "method", trial.recipe.method), kind)
 
 
 def _units(trial: Trial, stage: Stage) -> int:
