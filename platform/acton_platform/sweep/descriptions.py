@@ -11,8 +11,8 @@ from acton_platform.sweep.trial import Trial
 from acton_platform.tracking import tags
 from acton_platform.tracking.connection import SQLITE, without_password
 from acton_platform.tracking.description import describe
-from acton_platform.tracking.logged_model import MODEL_NAME
 from acton_platform.tracking.outcomes import Outcome
+from acton_platform.tracking.pyfunc import MODEL_NAME
 from acton_platform.tracking.run_store import RunRecord
 
 

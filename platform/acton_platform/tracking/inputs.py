@@ -31,6 +31,7 @@ def log_uses(record: RunRecord, uses: Mapping[str, str]) -> None:
     if not (parent := record.tags.get(tags.PARENT)):
         return
     client = record.run_store.client
-    of_sweep = [one.dataset for one in client.get_run(parent).inputs.dataset_inputs if one.dataset.digest in uses]
+    inputs = client.get_run(parent).inputs
+    of_sweep = [one.dataset for one in (inputs.dataset_inputs if inputs else ()) if one.dataset.digest in uses]
     if datasets := [DatasetInput(one, [InputTag("mlflow.data.context", uses[one.digest])]) for one in of_sweep]:
         client.log_inputs(record.id, datasets)

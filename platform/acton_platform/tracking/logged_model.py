@@ -14,9 +14,9 @@ from mlflow.models import Model, ModelSignature
 from mlflow.types import DataType, ParamSchema, ParamSpec
 
 from acton_platform.tracking import pyfunc, tags
+from acton_platform.tracking.pyfunc import MODEL_NAME
 from acton_platform.tracking.run_store import RunRecord
 
-MODEL_NAME = "tokenizer"
 PARAM_TYPES = {int: DataType.long, float: DataType.double, str: DataType.string}
 
 

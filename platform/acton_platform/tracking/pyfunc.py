@@ -12,6 +12,7 @@ from acton.errors import ActonError
 from acton.motion.recording import Recording
 from acton.tokenizer import Tokenizer
 
+MODEL_NAME = "tokenizer"
 PARAMS = {"k": 0, "channel": "", "level": "", "fps": 0.0, "layout": "", "units": "", "up": ""}
 """Keywords of `Tokenizer.tokenize`. MLflow needs a default of each one's type, so these stand for "not given"."""
 
