@@ -62,7 +62,7 @@ def speed() -> Iterator[str]:
             )
             wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
             cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-            yield f"{seconds} s of 1080p30, {run} time: {wall:.1f} s ({seconds / wall:.1f} x real time), {cpu:.1f} CPU s"
+            yield f"{seconds} s of 1080p30, {run} time: {wall:.1f} s, {seconds / wall:.1f} x real time, {cpu:.1f} CPU s"
         recording, start = acton.load(video), time.process_time()
         tokenizer.method.body.lifted(recording)
         yield f"lifting it: {time.process_time() - start:.2f} CPU s"
