@@ -16,6 +16,7 @@ from acton.motion.body import Body
 from acton.motion.geometry import body_size, facing_forward, leftward
 from acton.motion.lifting.network import LifterNetwork, LifterShape
 from acton.motion.skeleton import CORE, OTHER_SIDE
+from acton.networks.muon import Muon
 from acton.settings import Settings, require
 
 EVERYDAY = {walking: 0.45, sitting: 0.35, lying: 0.2}
@@ -110,7 +111,7 @@ class Lifter(LearnedMethod):
     def optimiser(self, learning_rate: float, weight_decay: float) -> torch.optim.Optimizer:
         """Muon, which learns this far sooner than AdamW. It trains matrices only, so biases stay as they start."""
         matrices = [one for one in self.parameters() if one.requires_grad_(one.ndim == 2).requires_grad]
-        return torch.optim.Muon(matrices, learning_rate, weight_decay, momentum=0.9, adjust_lr_fn="match_rms_adamw")
+        return Muon(matrices, learning_rate, weight_decay, momentum=0.9)
 
 
 def _mean_length(vectors: Tensor) -> Tensor:
