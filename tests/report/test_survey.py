@@ -5,9 +5,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from acton.colours import colour
 from acton.report.layouts import feature_map, spring_layout
 from acton.report.playback import fair_share
-from acton.report.survey import colour, histogram
+from acton.report.survey import histogram
 
 
 def test_transitions_never_span_people_recordings_or_gaps(survey, fitted, duets):
