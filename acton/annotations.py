@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from acton.settings import require
+from acton.spreadsheets import require_columns
 
 SUBTITLES = ".vtt"
 
@@ -33,6 +34,8 @@ def token_labels(segments: pd.DataFrame) -> list[str]:
 
 def write_subtitles(segments: pd.DataFrame, path: Path) -> None:
     """WebVTT: a cue per segment, in order of their starts."""
+    token = "phrase" if "phrase" in segments else "acton"
+    require_columns(segments, ["name", "person", token], ["start_seconds", "end_seconds"])
     count = segments["name"].nunique()
     require(count <= 1, f"subtitles are of one recording, and these segments are of {count}.")
     ordered = segments.sort_values(["start_seconds", "person"], kind="stable")

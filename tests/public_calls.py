@@ -16,7 +16,7 @@ RESULTS = {
 INTERNAL = {
     "Corpus": "training_takes",
     "Excerpt": "of stretch",
-    "Recording": "header raw_positions from_header",
+    "Recording": "header raw_positions from_header between pixels",
     "SearchIndex": "holds indexed",
     "SyntheticConfig": "stream",
     "MotionVectorizer": "set_fit_request set_transform_request",

@@ -22,6 +22,7 @@ from acton.settings import Settings, require
 EVERYDAY = {walking: 0.45, sitting: 0.35, lying: 0.2}
 TEMPO = 1.4
 """Clips are played up to so many times faster or slower, which also stands for other frame rates."""
+TRAIN = {"learning_rate": 6e-3, "warmup": 0.03, "weight_decay": 0.03, "clip": 1.0}
 
 
 @dataclass(kw_only=True)
@@ -48,12 +49,12 @@ class Lifter(LearnedMethod):
     Config = LifterConfig
     config: LifterConfig
     presets: ClassVar[Mapping[str, Settings]] = {
-        size: {"train": {"learning_rate": 6e-3, "warmup": 0.03, "weight_decay": 0.03, "clip": 1.0}} | settings
-        for size, settings in {
-            "tiny": {"train.steps": 20, "model": {"width": 32, "dilations": [1, 2], "crops": 16}},
-            "small": {"train.steps": 6000},
-            "paper": {"train.steps": 20_000, "model": {"width": 256, "dilations": [1, 2, 4, 1] * 2, "crops": 512}},
-        }.items()
+        "tiny": {"train": TRAIN | {"steps": 20}, "model": {"width": 32, "dilations": [1, 2], "crops": 16}},
+        "small": {"train": TRAIN | {"steps": 6000}},
+        "paper": {
+            "train": TRAIN | {"steps": 20_000},
+            "model": {"width": 256, "dilations": [1, 2, 4, 1] * 2, "crops": 512},
+        },
     }
 
     def __init__(self, config: LifterConfig, body: Body) -> None:

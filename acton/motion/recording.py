@@ -59,6 +59,7 @@ class Recording:
         skeleton: The names of its `joints`, and their `parents`.
         fps: Frames per second.
         source: What the file held before it was converted, and what was guessed.
+        cuts: The frames at which a video's later shots begin. Motion does not run on across them.
 
     Example:
         >>> recording.people, len(recording.skeleton.joints), recording.dims, recording.fps
@@ -71,7 +72,6 @@ class Recording:
     fps: float
     source: Source = field(default_factory=Source)
     cuts: tuple[int, ...] = ()
-    """The frames at which a video's later shots begin. Motion does not run on across them."""
 
     def __post_init__(self) -> None:
         if self.positions.ndim != 4:

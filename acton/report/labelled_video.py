@@ -8,12 +8,12 @@ import pandas as pd
 from PIL import Image, ImageDraw, ImageFont
 
 from acton.annotations import token_ids, token_labels
+from acton.colours import colour
 from acton.errors import error_context
 from acton.files import atomic_write
 from acton.motion.proportions import core_body
 from acton.motion.recording import Recording
 from acton.motion.skeleton import CORE_JOINTS, CORE_PARENTS
-from acton.report.survey import colour
 from acton.settings import require
 from acton.video.extra import require_extra
 

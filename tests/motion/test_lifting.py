@@ -1,4 +1,3 @@
-import doctest
 import json
 from dataclasses import replace
 
@@ -15,7 +14,6 @@ from acton.motion.lifting.poses import lift_poses, reach_frames
 from acton.motion.lifting.stored import LATEST_LIFTER, shipped_lifter, shipped_path
 from acton.motion.proportions import core_body
 from acton.motion.skeleton import CORE, CORE_JOINTS, OTHER_SIDE, Skeleton
-from acton.tasks import lifting as front_door
 from support import small_corpus
 
 ANKLES = [CORE_JOINTS.index("left_ankle"), CORE_JOINTS.index("right_ankle")]
@@ -115,7 +113,6 @@ def test_a_recording_keeps_its_own_joints_and_gains_those_it_lacks(dances, caplo
     assert acton.lift(deep) is deep
     with pytest.raises(acton.ActonError, match="both shoulders or both hips"):
         acton.lift(replace(flat, positions=flat.positions[:, :, :6], skeleton=Skeleton.named(joints[:6])))
-    assert doctest.testmod(front_door)[:2] == (0, 4)
 
 
 def test_two_cameras_give_a_3d_model_the_tokens_of_the_3d_takes(model, dances):

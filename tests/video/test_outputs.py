@@ -11,10 +11,10 @@ from pympi import Eaf
 from typer.testing import CliRunner
 
 import acton
+from acton.colours import colour
 from acton.motion.proportions import core_body
 from acton.readers.formats import find_motion
 from acton.report.names import lexicon_id
-from acton.report.survey import colour
 from acton_platform.cli.app import app
 from benchmarks.videos import make_video, tag_turn
 from support import require_program

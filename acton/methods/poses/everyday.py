@@ -85,8 +85,8 @@ def _set_limb(
 
 def _pointing(forward: Tensor, left: Tensor | float) -> Tensor:
     """A bone that hung straight down, and has swung forward and to the left by these radians."""
-    forward, left = torch.broadcast_tensors(forward, torch.as_tensor(left, device=forward.device))
-    return torch.stack([left.sin(), -left.cos() * forward.cos(), left.cos() * forward.sin()], -1)
+    forward, aside = torch.broadcast_tensors(forward, torch.as_tensor(left, device=forward.device))
+    return torch.stack([aside.sin(), -aside.cos() * forward.cos(), aside.cos() * forward.sin()], -1)
 
 
 def _pitched(points: Tensor, radians: Tensor) -> Tensor:
