@@ -27,6 +27,7 @@ JOBS = {
     "report": "benchmarks.reporting:reporting",
     "video": "benchmarks.videos:speed",
     "video_copies": "benchmarks.videos:copies",
+    "video_cameras": "benchmarks.videos:cameras",
     "sweep": "benchmarks.sweeps:overhead",
 }
 

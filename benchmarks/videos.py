@@ -1,4 +1,4 @@
-"""Video: its speed against its own length, and whether a changed copy keeps its tokens."""
+"""Video: its speed against its own length, whether a changed copy keeps its tokens, and whether cameras agree."""
 
 import os
 import resource
@@ -8,12 +8,17 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 import acton
+from acton.motion.geometry import hip_centre
+from acton.motion.proportions import core_body
+from acton.motion.skeleton import CORE
 from acton.notices import silenced
 from acton.video import weights
 from benchmarks.measuring import ACTON, SHARED, NoBaseline
@@ -80,6 +85,26 @@ def copies() -> Iterator[str]:
         for kind, same in kept.items():
             each = " ".join(f"{one.mean():.0%}" for one in same)
             yield f"{kind}: {np.concatenate(same).mean():.0%} of frames keep their acton at K = 100 (by clip: {each})"
+
+
+def cameras() -> Iterator[str]:
+    """Four synchronised views of one performance, lifted. Each pair is compared after the one turn that fits best."""
+    with _workplace():
+        takes = [_centred(acton.lift(clip)) for clip in sorted(CLIPS.glob("balance_camera*.mp4"))]
+    distances = []
+    for one, other in combinations(takes, 2):
+        one, other = (take[: min(map(len, takes))].reshape(-1, 3) for take in (one, other))
+        seen = np.isfinite(one + other).all(1)
+        turn = Rotation.align_vectors(one[seen], other[seen])[0]
+        distances.append(100 * np.linalg.norm(one[seen] - turn.apply(other[seen]), axis=1).mean())
+    yield f"{np.mean(distances):.1f} cm between two cameras (by pair: {' '.join(f'{one:.1f}' for one in distances)})"
+
+
+def _centred(recording: acton.Recording) -> np.ndarray:
+    """The main person's core joints about the hips, at a root mean square radius of 0.5 m."""
+    poses = core_body(recording.positions[0], recording.skeleton).astype(float)
+    poses -= hip_centre(poses, CORE)[:, None]
+    return poses * 0.5 / np.sqrt(np.nanmean(np.square(poses).sum(-1)))
 
 
 @contextmanager

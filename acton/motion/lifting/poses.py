@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import torch
-from scipy.ndimage import convolve1d
+from numpy.lib.stride_tricks import sliding_window_view
 
 from acton.motion.lifting.network import LifterNetwork
 from acton.motion.repair.completion import is_enough
@@ -61,5 +61,6 @@ def _mirrored(poses: np.ndarray) -> np.ndarray:
 def _blended(poses: np.ndarray, shown: np.ndarray, radius: int) -> np.ndarray:
     """Neighbouring frames were lifted apart from each other, and would jitter."""
     window, weights = np.hanning(2 * radius + 3)[1:-1], shown[:, None, None].astype(float)
-    sums, totals = (convolve1d(x, window, axis=0, mode="constant") for x in (poses * weights, weights))
+    padded = (np.pad(x, [(radius, radius), (0, 0), (0, 0)]) for x in (poses * weights, weights))
+    sums, totals = (sliding_window_view(x, len(window), 0) @ window for x in padded)
     return np.asarray(sums / np.maximum(totals, 1e-9))
