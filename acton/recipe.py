@@ -44,6 +44,7 @@ class Recipe:
     def __post_init__(self) -> None:
         require(0 <= self.seed < 2**31, "seed must be from 0 to 2147483647.")
         require(self.rate is None or 1 <= self.rate <= 1000, "rate must be from 1 to 1000 frames per second.")
+        require(isinstance(self.model, dict), "model must be the method's settings, such as {'crops': 16}.")
         self.parts = joint_groups(self.parts)
         require(self.body != "all" or not self.parts, "parts are made of the core body's joints; add body=core.")
 

@@ -10,8 +10,8 @@ from acton.files import atomic_write, write_text
 WRITER = """
 import sys
 from pathlib import Path
-from acton.files import replacing
-with replacing(Path(sys.argv[1])) as draft:
+from acton.files import atomic_write
+with atomic_write(Path(sys.argv[1])) as draft:
     draft.write_text("theirs")
     print(flush=True)
     input()
@@ -19,8 +19,8 @@ with replacing(Path(sys.argv[1])) as draft:
 KILLED_BETWEEN_RENAMES = """
 import os, sys
 from pathlib import Path
-from acton.files import replacing
-with replacing(Path(sys.argv[1])) as draft:
+from acton.files import atomic_write
+with atomic_write(Path(sys.argv[1])) as draft:
     draft.mkdir()
     Path.replace = lambda *_: os._exit(1)
 """

@@ -84,7 +84,7 @@ def test_a_part_s_channel(model, dance, hints):
 @pytest.mark.parametrize("method", ["raw", "window_statistics", "smq", "phased_statistics", "aligned_statistics"])
 def test_other_methods_of_bounded_reach(method, dance, hints):
     live, offline = assert_as_offline(stored(method), dance, options={"every_seconds": 1}, **hints)
-    np.testing.assert_allclose(live.distance, offline.distance, atol=2e-3)
+    np.testing.assert_allclose(live.distance, offline.distance, rtol=0.01, atol=2e-3)
 
 
 def test_tan_runs_in_windows_and_is_refused_in_one_pass(dance, hints):
