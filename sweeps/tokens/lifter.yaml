@@ -8,7 +8,7 @@ tasks: [lifting]
 variants:
   trained:
     method: lifter
-    train.steps: 6000
+    train.steps: 2000
     encoder_data: [aistpp:cross-subject, dance190, precog, rehab_vicon, rehab_kinect, cmu, synthetic]
   shipped: {method: raw}
 
