@@ -16,5 +16,5 @@ tables:
     title: Cohen's kappa between the actons with and without each fault, at K = 100
     metrics:
       [steady_jitter@100, steady_glitches@100, steady_tilt@100, steady_rig@100, steady_slow@100, steady_hidden@100,
-       steady_all@100, steady_device@100, steady_device@30]
+       steady_all@100, steady_device@100, steady_device@30, steady_camera@100, steady_two_cameras@100]
     rows: {default: The default, unrepaired: The default without repair, phased: Phased statistics, tan: TAN, smq: SMQ}
