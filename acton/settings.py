@@ -1,7 +1,8 @@
 """Typed settings from YAML files and `key=value` words, with one-line errors."""
 
+import re
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from io import StringIO
 from pathlib import Path
 from typing import Any, Literal, cast, get_args, get_origin
@@ -16,18 +17,41 @@ Settings = dict[str, Any]
 STRAY_CHARACTERS = {"\t": "YAML takes spaces, not tabs", "`": "a backtick is not YAML; remove the ``` lines"}
 
 
-def parse_overrides(overrides: Iterable[str]) -> Settings:
+@dataclass(frozen=True)
+class TextKeys:
+    """Patterns of the dotted keys whose values are names, in which YAML would read 007 as 7 and no as false."""
+
+    one: str = ""
+    one_or_list: str = ""
+
+    def __contains__(self, key: str) -> bool:
+        return bool(key and re.fullmatch(self.one, key, re.IGNORECASE)) or self.may_be_list(key)
+
+    def may_be_list(self, key: str) -> bool:
+        return bool(key and re.fullmatch(self.one_or_list, key, re.IGNORECASE))
+
+
+NO_TEXTS = TextKeys()
+
+
+def parse_overrides(overrides: Iterable[str], texts: TextKeys = NO_TEXTS) -> Settings:
     """["train.steps=5"] -> {"train": {"steps": 5}}"""
     settings: Settings = {}
     for override in overrides:
         if "=" not in override:
             raise ActonError(f"{override}: a setting is written key=value.")
+        key, _, value = override.partition("=")
         with error_context(override, yaml.YAMLError, OmegaConfBaseException):
-            settings = merged(settings, cast(Settings, OmegaConf.to_container(OmegaConf.from_dotlist([override]))))
+            if key in texts and value != "null":
+                is_list = texts.may_be_list(key) and value.startswith("[") and value.endswith("]")
+                parsed = nested({key: yaml.load(value, yaml.BaseLoader) if is_list else value})
+            else:
+                parsed = cast(Settings, OmegaConf.to_container(OmegaConf.from_dotlist([override])))
+        settings = merged(settings, parsed)
     return settings
 
 
-def from_yaml(path: Path) -> Settings:
+def from_yaml(path: Path, texts: TextKeys = NO_TEXTS) -> Settings:
     with error_context(path, OmegaConfBaseException):
         try:
             # Text that was pasted from a page has no-break spaces, which YAML takes for letters.
@@ -43,7 +67,17 @@ def from_yaml(path: Path) -> Settings:
             raise ActonError(first_line(error)) from error
         if not isinstance(settings, dict):
             raise ActonError("expected `key: value` lines.")
-    return cast(Settings, settings)
+    return cast(Settings, _as_written(settings, yaml.load(text, yaml.BaseLoader), texts) if texts.one else settings)
+
+
+def _as_written(parsed: Any, written: Any, texts: TextKeys, key: str = "") -> Any:
+    """`written` is the same document with every value as text."""
+    if isinstance(parsed, dict) and isinstance(written, dict):
+        return {
+            name: _as_written(value, written.get(name), texts, f"{key}.{name}".removeprefix("."))
+            for name, value in parsed.items()
+        }
+    return written if key in texts and None not in (parsed, written) else parsed
 
 
 def merged(*layers: Mapping[str, Any]) -> Settings:

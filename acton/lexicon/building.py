@@ -9,8 +9,9 @@ import torch
 from acton.errors import ActonError
 from acton.lexicon.config import LexiconConfig
 from acton.lexicon.duration import penalty_for
-from acton.lexicon.kmeans import cluster, member_means, nearest_columns, squared_distances
+from acton.lexicon.kmeans import cluster, member_means
 from acton.lexicon.lexicon import Lexicon, decode
+from acton.lexicon.neighbours import nearest_columns, squared_distances
 from acton.lexicon.phrases import learn_phrases
 from acton.motion.geometry import unit
 from acton.motion.runs import run_bounds

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from acton.lexicon.kmeans import nearest_columns, squared_distances
+from acton.lexicon.neighbours import nearest_columns, squared_distances
 from acton.methods.statistics import facing_ahead, speeds_of, windowed
 from acton.motion.body import Body
 from acton.motion.geometry import body_size, hip_centre, norms

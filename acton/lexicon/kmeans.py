@@ -10,6 +10,8 @@ import numpy as np
 import torch
 from scipy.sparse import csc_array
 
+from acton.lexicon.neighbours import Neighbours, nearest_columns, squared_distances
+
 KEPT_VARIANCE = 0.9
 MOST_DIMENSIONS = 96
 SAMPLE_FRAMES = 8192
@@ -19,36 +21,26 @@ FRAMES_PER_CENTROID = 100
 ITERATIONS = 3
 SEED_CANDIDATES = 256
 SPARE_CENTROIDS = 15
-BLOCK_DISTANCES = 1 << 22
-"""Held at once."""
 
 
 def cluster(features: np.ndarray, sizes: Sequence[int], seed: int, device: torch.device) -> dict[int, np.ndarray]:
     """(frames, width) float32 -> for each size, (size, width) centroids."""
-    import faiss
-
-    faiss.omp_set_num_threads(torch.get_num_threads())
     order = np.random.default_rng(seed).permutation(len(features))
     points = _in_principal_subspace(features, order[:SAMPLE_FRAMES])[order]
-    index: faiss.Index = faiss.IndexFlatL2(points.shape[1])
-    if device.type == "cuda" and faiss.get_num_gpus():
-        resources = faiss.StandardGpuResources()
-        resources.setTempMemory(256 << 20)  # the default takes gigabytes, on a card that trials may share
-        index = faiss.index_cpu_to_gpu(resources, device.index or 0, index)
-
-    def refined(start: np.ndarray) -> np.ndarray:
-        sample = points[: max(SAMPLE_FRAMES, FRAMES_PER_CENTROID * len(start))]
-        lloyd = faiss.Clustering(points.shape[1], len(start))
-        lloyd.niter, lloyd.min_points_per_centroid, lloyd.max_points_per_centroid = ITERATIONS, 1, len(sample)
-        faiss.copy_array_to_vector(start.ravel(), lloyd.centroids)
-        index.reset()
-        lloyd.train(sample, index)
-        return faiss.vector_to_array(lloyd.centroids).reshape(start.shape)
+    neighbours = Neighbours(device)
 
     def nearest(centroids: np.ndarray, queries: np.ndarray) -> np.ndarray:
-        index.reset()
-        index.add(centroids)
-        return np.asarray(index.search(queries, 1)[1][:, 0])
+        return neighbours.search(queries, centroids, 1)[1][:, 0]
+
+    def refined(centroids: np.ndarray) -> np.ndarray:
+        """Lloyd's iterations. A centroid without frames stays where it is."""
+        sample = points[: max(SAMPLE_FRAMES, FRAMES_PER_CENTROID * len(centroids))]
+        for _ in range(ITERATIONS):
+            members = nearest(centroids, sample)
+            counts = np.bincount(members, minlength=len(centroids)).astype(np.float32)[:, None]
+            sums = _member_sums(sample, members, np.ones(len(sample), np.float32), len(centroids))
+            centroids = np.where(counts > 0, sums * (1 / counts.clip(1)), centroids)
+        return centroids
 
     def grow(centroids: np.ndarray, size: int) -> np.ndarray:
         """Overshooting and then merging lets early centroids give way, which mere growth never does."""
@@ -76,8 +68,11 @@ def cluster(features: np.ndarray, sizes: Sequence[int], seed: int, device: torch
 def member_means(features: np.ndarray, members: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     """Each cluster's mean, which is 0 for an empty one, and its number of frames."""
     counts = np.bincount(members, minlength=size).astype(np.float32)
-    shares = csc_array((1 / counts[members], members, np.arange(len(members) + 1)), (size, len(members)))
-    return np.asarray(shares @ features), counts
+    return _member_sums(features, members, 1 / counts[members], size), counts
+
+
+def _member_sums(features: np.ndarray, members: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
+    return np.asarray(csc_array((weights, members, np.arange(len(members) + 1)), (size, len(members))) @ features)
 
 
 def _ladder() -> Iterator[int]:
@@ -134,26 +129,3 @@ def _merged_down(centroids: np.ndarray, counts: np.ndarray, size: int) -> np.nda
 def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Through torch, which shares its threads with faiss. numpy's own would spin against them and halve the speed."""
     return (torch.from_numpy(left) @ torch.from_numpy(right)).numpy()
-
-
-def squared_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    of_rows, of_columns = (torch.from_numpy(np.einsum("ij,ij->i", each, each)) for each in (rows, columns))
-    distances = of_rows[:, None] + of_columns
-    return distances.addmm_(torch.from_numpy(rows), torch.from_numpy(columns).T, alpha=-2).clamp_(min=0).numpy()
-
-
-def blocks_of(rows: np.ndarray, columns: int) -> list[np.ndarray]:
-    """Few enough rows at a time for their distances to `columns` points to take little memory."""
-    count = max(BLOCK_DISTANCES // columns, 1)
-    return [rows[first : first + count] for first in range(0, len(rows), count)]
-
-
-def nearest_columns(rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each row, the nearest of `columns` and the squared distance to it."""
-    offsets, weights = torch.from_numpy(np.einsum("ij,ij->i", columns, columns)), torch.from_numpy(columns).T
-    nearest, least = [], []
-    for block in blocks_of(rows, len(columns)):
-        scores = torch.addmm(offsets, torch.from_numpy(block), weights, alpha=-2).numpy()
-        nearest.append(scores.argmin(1))
-        least.append(scores[np.arange(len(block)), nearest[-1]] + np.einsum("ij,ij->i", block, block))
-    return np.concatenate(nearest), np.maximum(np.concatenate(least), 0)

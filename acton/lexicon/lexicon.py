@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from acton.lexicon.decoding import Decoder
-from acton.lexicon.kmeans import blocks_of, squared_distances
+from acton.lexicon.neighbours import blocks_of, squared_distances
 from acton.lexicon.phrases import Phrasebook
 
 

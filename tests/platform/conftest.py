@@ -1,5 +1,6 @@
 import re
 import shutil
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -20,13 +21,19 @@ SETTINGS = {"size": "tiny", "train": {"steps": 400}, "lexicon": {"sizes": [10]}}
 
 
 @pytest.fixture(scope="session")
-def undisturbed_scores(corpus_folder):
-    threads, corpus = torch.get_num_threads(), acton.load_corpus(corpus_folder)
-    torch.set_num_threads(1)  # as in a trial
-    tokenizer = acton.Tokenizer.fit(corpus, method="tan", device="cpu", **SETTINGS)
-    scores = score_fold(tokenizer, split_corpus(corpus).folds[0], ScoreConfig())[0]
-    torch.set_num_threads(threads)
-    return scores
+def scores_of_seed(corpus_folder):
+    """Those of the paced trial, if nothing disturbs it."""
+
+    @cache
+    def scores_of(seed):
+        threads, corpus = torch.get_num_threads(), acton.load_corpus(corpus_folder)
+        torch.set_num_threads(1)  # as in a trial
+        tokenizer = acton.Tokenizer.fit(corpus, method="tan", device="cpu", seed=seed, **SETTINGS)
+        scores = score_fold(tokenizer, split_corpus(corpus).folds[0], ScoreConfig())[0]
+        torch.set_num_threads(threads)
+        return scores
+
+    return scores_of
 
 
 @pytest.fixture
@@ -50,7 +57,7 @@ def run_here(tmp_path):
 
 
 @pytest.fixture
-def paced(tmp_path, corpus_folder, undisturbed_scores):
+def paced(tmp_path, corpus_folder, scores_of_seed):
     """A sweep of one slow trial that checkpoints often."""
     brake = tmp_path / "brake"
     brake.touch()
@@ -73,7 +80,7 @@ def paced(tmp_path, corpus_folder, undisturbed_scores):
         assert (parent.status, run.status) == ("FINISHED", "FINISHED")
         assert int(run.tags["acton.resumed_from_step"]) > 0
         assert [point.step for point in run_store.client.get_metric_history(run.id, "loss")] == list(range(10, 401, 10))
-        assert read_scores(run) == undisturbed_scores
+        assert read_scores(run) == scores_of_seed(0)
 
     return SimpleNamespace(
         file=tmp_path / "paced.yaml",

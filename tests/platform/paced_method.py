@@ -1,7 +1,8 @@
-"""TAN that dawdles while a file exists, so that a test can disturb it part of the way through."""
+"""TAN that dawdles while a file exists, or stops if it says "hold", so that a test can disturb it part of the way."""
 
 import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,3 +24,9 @@ class Paced(Tan):
             self.steps_here += 1
             if self.steps_here > 30:  # a test waits for that many anyway
                 time.sleep(0.08)
+            while self.steps_here > 30 and self.is_held():
+                time.sleep(0.08)
+
+    def is_held(self):
+        with suppress(FileNotFoundError):
+            return Path(self.config.brake).read_text() == "hold"

@@ -4,6 +4,8 @@ import numpy as np
 import torch
 from torch.nn.functional import avg_pool1d
 
+from acton.lexicon.neighbours import Neighbours
+
 BLOCK = 4
 """Rows that are averaged into one key."""
 BLOCKS_AT_ONCE = 4096
@@ -13,20 +15,17 @@ NEIGHBOURS = 256
 
 class Candidates:
     def __init__(self, codes: np.ndarray) -> None:
-        import faiss
-
-        faiss.omp_set_num_threads(torch.get_num_threads())
-        self._rows = len(codes)
-        self._keys = faiss.IndexFlatL2(codes.shape[1])
-        for start in range(0, len(codes), BLOCK * BLOCKS_AT_ONCE):
-            self._keys.add(_block_means(codes[start : start + BLOCK * BLOCKS_AT_ONCE], BLOCK))
+        self._rows, step = len(codes), BLOCK * BLOCKS_AT_ONCE
+        self._keys = np.empty((-(-len(codes) // BLOCK), codes.shape[1]), np.float32)
+        for start in range(0, len(codes), step):
+            self._keys[start // BLOCK :][:BLOCKS_AT_ONCE] = _block_means(codes[start : start + step], BLOCK)
 
     def near(self, query: np.ndarray, places: int, barred: np.ndarray) -> np.ndarray:
         """Which rows lie around the likeliest `places`, as flags. Rows that are `barred` never do."""
         blocks = _block_means(query, 1)
         offsets = np.unique(np.linspace(0, len(blocks) - 1, PROBES).round().astype(int))
-        wanted = min(max(NEIGHBOURS, places) + int(barred.sum()) // BLOCK, self._keys.ntotal)
-        squares, keys = self._keys.search(blocks[offsets], wanted)
+        wanted = min(max(NEIGHBOURS, places) + int(barred.sum()) // BLOCK, len(self._keys))
+        squares, keys = Neighbours().search(blocks[offsets], self._keys, wanted)
         # Each neighbour votes for where the match's middle would be, by how much nearer it is than the last.
         votes = np.sqrt(squares[:, -1:]) - np.sqrt(squares) + 1
         votes[barred[keys * BLOCK]] = 0

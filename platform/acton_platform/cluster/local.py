@@ -69,6 +69,10 @@ class LocalCluster:
         return f"http://{LOOPBACK}:{self.dashboard_port}"
 
     @property
+    def gcs_address(self) -> str:
+        return f"{LOOPBACK}:{self.gcs_port}"
+
+    @property
     def tracking_uri(self) -> str:
         return f"http://{LOOPBACK}:{self.mlflow_port}"
 
@@ -77,7 +81,7 @@ class LocalCluster:
         return LOOPBACK_RAY | {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN_PATH": f"{self.folder}/token"}
 
     def start_mlflow(self) -> None:
-        stores = ["--backend-store-uri", f"sqlite:///{self.folder}/mlflow.db", "--artifacts-destination", "artifacts"]
+        stores = ["--backend-store-uri", "sqlite:///mlflow.db", "--artifacts-destination", "artifacts"]
         listening = ["--host", LOOPBACK, "--port", str(self.mlflow_port), "--workers", "1"]
         self._spawn(
             "mlflow", ["mlflow", "server", *stores, *listening], {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}

@@ -10,14 +10,16 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import requests
-import yaml
+from mlflow.exceptions import MlflowException
+from omegaconf import OmegaConf
+from requests import RequestException
 
 import acton
 import acton_platform
 from acton.errors import ActonError
 from acton.files import write_text
 from acton.sources import source_files
+from acton_platform.cluster.addresses import dashboard_address
 from acton_platform.cluster.local import LocalCluster
 from acton_platform.network import NO_TELEMETRY
 from acton_platform.reporting.results_folder import check_results, replace_results
@@ -26,7 +28,7 @@ from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.ray_session import SUBMISSION_VARIABLE
 from acton_platform.sweep.sources import CODE_VERSION_VARIABLE, code_version
 from acton_platform.tracking import tags
-from acton_platform.tracking.connection import require_server, without_password
+from acton_platform.tracking.connection import explained, require_server
 from acton_platform.tracking.corpora import STORED, open_data, store_corpus
 from acton_platform.tracking.run_store import RunStore
 
@@ -34,16 +36,18 @@ from acton_platform.tracking.run_store import RunStore
 def submit_sweep(sweep: Sweep, address: str | None, wait: bool) -> int:
     """The exit status. With no cluster named, the one that `acton cluster start` runs in this folder."""
     config, environment = sweep.config, dict(os.environ)
-    address = address or os.environ.get("RAY_API_SERVER_ADDRESS") or os.environ.get("RAY_ADDRESS")
+    # Ray would let these overrule the address that it is given.
+    named = [environment.pop(name, None) for name in ("RAY_API_SERVER_ADDRESS", "RAY_ADDRESS")]
+    address = next(filter(None, [address, *named]), None)
     tracking_uri = config.tracking_uri
-    if (local := LocalCluster.find()) and address in (None, local.address):
+    if (local := LocalCluster.find()) and address in (None, "auto", local.address, local.gcs_address):
         environment.pop("RAY_AUTH_TOKEN", None)
         address, tracking_uri = local.address, tracking_uri or local.tracking_uri
         environment |= local.client_environment
     if not address:
         raise ActonError("no cluster: give --address http://HEAD:8265, or start one here with `make cluster`.")
     tracking_uri = require_server(tracking_uri)
-    _check_answers(address)
+    address = dashboard_address(address, environment)
     check_results(sweep.results_folder)
 
     sweep = replace(sweep, config=replace(config, tracking_uri=tracking_uri))
@@ -51,8 +55,11 @@ def submit_sweep(sweep: Sweep, address: str | None, wait: bool) -> int:
     methods = {trial.recipe.method_class.__module__ for trial in planner.trials()}
     run_store = RunStore.open(tracking_uri, config.experiment)
     run_store.check_reachable_from_nodes()
-    for fingerprint, corpus in planner.corpora.items():
-        store_corpus(corpus, fingerprint, tracking_uri)
+    try:
+        for fingerprint, corpus in planner.corpora.items():
+            store_corpus(corpus, fingerprint, run_store)
+    except (MlflowException, RequestException) as error:
+        raise explained(error, config.experiment) from error
 
     job = f"acton-{uuid.uuid4().hex[:12]}"
     variables = NO_TELEMETRY | {
@@ -65,7 +72,7 @@ def submit_sweep(sweep: Sweep, address: str | None, wait: bool) -> int:
     with TemporaryDirectory(prefix="acton-job-") as folder:
         _copy_code(methods, Path(folder))
         file = f"./{sweep.name}.yaml"
-        write_text(Path(folder, file), yaml.safe_dump(asdict(config) | sweep.shared | on_cluster, sort_keys=False))
+        write_text(Path(folder, file), OmegaConf.to_yaml(asdict(config) | sweep.shared | on_cluster))
         command = [sys.executable, "-m", "ray.scripts.scripts", "job", "submit", "--address", address]
         command += ["--submission-id", job, "--working-dir", folder, *([] if wait else ["--no-wait"])]
         command += ["--runtime-env-json", json.dumps({"env_vars": variables})]
@@ -74,13 +81,6 @@ def submit_sweep(sweep: Sweep, address: str | None, wait: bool) -> int:
         except KeyboardInterrupt:
             raise ActonError(f"The job goes on; `ray job stop --address {address} {job}` ends it.") from None
     return _bring_back_results(run_store, job, sweep.results_folder) if wait else status
-
-
-def _check_answers(address: str) -> None:
-    try:
-        requests.get(f"{address}/api/version", timeout=10)
-    except requests.RequestException as error:
-        raise ActonError(f"{without_password(address)}: no Ray dashboard answers there.") from error
 
 
 def _copy_code(methods: set[str], folder: Path) -> None:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from acton.errors import ActonError, error_context
 from acton.evaluation.scoring import ScoreConfig
 from acton.recipe import Recipe, Size
-from acton.settings import Settings, from_yaml, merged, nested, parse_overrides, require, typed
+from acton.settings import Settings, TextKeys, from_yaml, merged, nested, parse_overrides, require, typed
 from acton_platform.sweep.search_space import SearchConfig
 from acton_platform.sweep.tasks.table import TASKS
 
@@ -18,6 +18,7 @@ SHIPPED = next(
     (path for path in (_PACKAGE / "shipped_sweeps", _PACKAGE.parents[1] / "sweeps") if path.is_dir()), _PACKAGE
 )
 """Inside an installed wheel, or beside the sources of a checkout."""
+NAMES = TextKeys(r"data|out|experiment|tracking_uri|(.+\.)?steadiness\.device_data", r"(.+\.)?encoder_data")
 
 
 @dataclass(kw_only=True)
@@ -80,7 +81,8 @@ class SweepConfig:
     cpus: int = 1
     """Per trial."""
     gpus: float | None = None
-    """Per trial that trains a network; a fraction shares a card. Default: 1 where there is one."""
+    """Per trial that trains a network; a fraction shares a card. Default: as when the sweep last ran on this
+    data, or else 1 where there is one."""
     checkpoint_seconds: float = 60.0
     out: str | None = None
     """Default: results/NAME."""
@@ -136,7 +138,7 @@ def look_for_methods_in(folders: list[str]) -> None:
 
 def load_sweep(name: str, overrides: Sequence[str]) -> Sweep:
     path = _find(name, Path())
-    settings = merged(_read(path, ()), parse_overrides(overrides))
+    settings = merged(_read(path, ()), parse_overrides(overrides, NAMES))
     shared = {key: settings.pop(key) for key in list(settings) if key in SHAREABLE}
     with error_context(f"sweep {name}"):
         return Sweep(path.stem, path, typed(SweepConfig, settings), shared, name)
@@ -158,7 +160,7 @@ def shipped_sweeps() -> dict[str, Path]:
 def _read(path: Path, including: tuple[Path, ...]) -> Settings:
     """The sweeps named by `include` come first, and this file overrides them."""
     require(path not in including, f"{path}: it includes itself.")
-    settings = nested(from_yaml(path))
+    settings = nested(from_yaml(path, NAMES))
     included = settings.pop("include", [])
     with error_context(path):
         paths = [_find(str(name), path.parent) for name in (included if isinstance(included, list) else [included])]

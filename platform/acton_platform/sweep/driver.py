@@ -10,12 +10,13 @@ from pathlib import Path
 from mlflow.exceptions import MlflowException
 from requests import RequestException
 
-from acton.errors import ActonError, error_context, first_line
+from acton.errors import ActonError, error_context
 from acton_platform.progress import ProgressDisplay
 from acton_platform.reporting.results_folder import check_results
 from acton_platform.sweep.adaptive import AdaptiveSearch
 from acton_platform.sweep.config import Sweep
 from acton_platform.sweep.dry_run import describe_plan
+from acton_platform.sweep.hardware_choice import choose_hardware
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.publishing import publish
 from acton_platform.sweep.ray_session import SUBMISSION_VARIABLE, RaySession
@@ -24,7 +25,7 @@ from acton_platform.sweep.sources import code_version
 from acton_platform.sweep.stages import digest
 from acton_platform.sweep.trial import Trial
 from acton_platform.tracking import tags
-from acton_platform.tracking.connection import require_server, without_password
+from acton_platform.tracking.connection import explained, require_server
 from acton_platform.tracking.corpora import keep_on_this_node, open_data, store_corpus
 from acton_platform.tracking.run_store import RunRecord, RunStore
 
@@ -40,8 +41,7 @@ def run_sweep(sweep: Sweep, dry_run: bool = False) -> int:
         print("Interrupted. Run the same command to go on from the last checkpoints.", file=sys.stderr)
         return INTERRUPTED
     except (MlflowException, RequestException) as error:
-        cause = without_password(first_line(error))[:300]
-        raise ActonError(f"MLflow failed ({cause}). Once it is back, run the same command to go on.") from error
+        raise explained(error, sweep.config.experiment) from error
 
 
 def run_in(session: RaySession, sweep: Sweep, dry_run: bool = False) -> int:
@@ -52,9 +52,9 @@ def run_in(session: RaySession, sweep: Sweep, dry_run: bool = False) -> int:
     out = _results_folder(sweep, session.in_job)
     if out:
         check_results(out)
-    # A dry run may be a rehearsal for another machine, so it takes a stated request as it is.
-    gpus = config.gpus if dry_run and config.gpus is not None else session.gpus_per_trial(config.cpus, config.gpus)
-    planner = Planner(sweep, open_data(config.data, config.tracking_uri), config.size or ("paper" if gpus else "small"))
+    corpus = open_data(config.data, config.tracking_uri)
+    hardware = choose_hardware(session, sweep, corpus.fingerprint, dry_run)
+    planner, gpus = Planner(sweep, corpus, config.size or hardware.size, hardware.precision), hardware.gpus
     trials = planner.trials()
     if dry_run:
         print(describe_plan(planner, trials, gpus))
@@ -68,6 +68,7 @@ def run_in(session: RaySession, sweep: Sweep, dry_run: bool = False) -> int:
         run_store.check_reachable_from_nodes()
     parent, schedule = _parent_run(run_store, planner, trials), None
     try:
+        parent.log(hardware.tags)
         adaptive = config.search and config.search.sampler == "optuna"
         search = AdaptiveSearch(planner, config.search, parent) if config.search and adaptive else None
         schedule = Schedule(run_store, trials, search)
@@ -107,7 +108,7 @@ def _run_trials(schedule: Schedule, session: RaySession, planner: Planner, paren
     for fingerprint, corpus in planner.corpora.items():
         keep_on_this_node(corpus, fingerprint)
         if session.in_job:
-            store_corpus(corpus, fingerprint, parent.run_store.uri)
+            store_corpus(corpus, fingerprint, parent.run_store)
     version = code_version()
 
     def assign(trial: Trial) -> Assignment:
@@ -127,9 +128,8 @@ def _run_trials(schedule: Schedule, session: RaySession, planner: Planner, paren
         )
 
     session.start()
-    session.gpus_per_trial(config.cpus, gpus)  # in a container, Ray may count fewer than this process sees
     with ProgressDisplay(planner.sweep.name) as display:
-        run_on_tune(schedule, assign, display, config.search)
+        run_on_tune(session, schedule, assign, display, config.search)
 
 
 def _about_data(planner: Planner, fingerprint: str) -> dict[str, str]:

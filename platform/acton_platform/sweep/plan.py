@@ -23,9 +23,10 @@ from acton_platform.tracking.corpora import open_data
 
 
 class Planner:
-    def __init__(self, sweep: Sweep, corpus: Corpus, size: str) -> None:
+    def __init__(self, sweep: Sweep, corpus: Corpus, size: str, precision: str = "float32") -> None:
+        """`precision` is what `auto` stands for."""
         look_for_methods_in(sweep.method_folders)
-        self.sweep, self.corpus, self.size = sweep, corpus, size
+        self.sweep, self.corpus, self.size, self.precision = sweep, corpus, size, precision
         self.data = corpus.fingerprint
         self.corpora = {self.data: corpus}
         """By fingerprint: the sweep's, and those that encoders train on or tasks read."""
@@ -113,7 +114,8 @@ class Planner:
             for one in tasks:
                 one.check(recipe, trial_data)
         train = train_stage(recipe, trial_data.encoder_takes, {role: trial.train for role, trial in needs.items()})
-        lexicons = lexicon_stage(recipe, trial_data.split, train) if tokens else None
+        train = train.rounding_in(self.precision)
+        lexicons = lexicon_stage(recipe, trial_data.split, train).rounding_in(self.precision) if tokens else None
         scores = score_stage(variant.config.score, trial_data.scored_key, lexicons) if lexicons else None
         earlier = {stage.kind: stage for stage in (train, lexicons, scores) if stage}
         data, corpus = trial_data.choice, trial_data.encoder_corpus
@@ -126,11 +128,12 @@ class Planner:
             data=data,
             encoder_data=f"{corpus.name} ({data.encoder_corpus[:8]})" if data.has_own_corpus and reads_data else "",
             body=body,
+            precision=self.precision,
             needs=needs,
             train=train,
             lexicons=lexicons,
             scores=scores,
-            tasks={one: _task_stage(one, recipe, trial_data, earlier) for one in tasks},
+            tasks={one: _task_stage(one, recipe, trial_data, earlier).rounding_in(self.precision) for one in tasks},
             reads_sweep_data=reads_data or not data.has_own_corpus,
         )
 

@@ -22,7 +22,7 @@ from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.tables import SweepTables
 from acton_platform.sweep.tasks.table import TASKS
 from acton_platform.sweep.trial import Trial
-from acton_platform.tracking.connection import SQLITE, is_server
+from acton_platform.tracking.connection import database_uri, is_server
 from acton_platform.tracking.outcomes import Outcome
 from acton_platform.tracking.run_store import RunRecord
 
@@ -96,5 +96,5 @@ def _store(files: Mapping[str, str | Figure], parent: RunRecord, out: Path | Non
 def _how_to_open(uri: str) -> str:
     if is_server(uri):
         return ""
-    in_this_folder = uri == f"{SQLITE}{Path('mlflow.db').resolve()}"
+    in_this_folder = uri == database_uri(Path("mlflow.db"))
     return ", after `make ui`" if in_this_folder else f", after `mlflow ui --backend-store-uri {uri}`"

@@ -4,12 +4,16 @@ import logging
 import os
 import secrets
 import signal
+from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property
 
-import torch
+import joblib
 
-from acton.errors import ActonError
 from acton_platform.network import LOOPBACK_RAY, without_metadata_probe
+from acton_platform.sweep.devices import Card, hide_faulty, local_cards
+from acton_platform.sweep.reaper import reaping_new_processes
 
 SUBMISSION_VARIABLE = "ACTON_SUBMISSION"
 TUNE_ENVIRONMENT = {
@@ -27,6 +31,8 @@ TUNE_ENVIRONMENT = {
 class Node:
     cpus: float
     gpus: float
+    id: str = ""
+    name: str = ""
 
 
 class RaySession:
@@ -35,27 +41,43 @@ class RaySession:
     def __init__(self) -> None:
         self.in_job = "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
         os.environ.update(TUNE_ENVIRONMENT | ({} if self.in_job else LOOPBACK_RAY))
+        self.unusable: set[str] = set()
+        """The ids of nodes on whose GPU no kernel runs."""
         self._started = False
+        self._exits = ExitStack()
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        """This machine's."""
+        return local_cards()
 
     def nodes(self) -> list[Node]:
-        if not (self.in_job or self._started):
-            cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-            return [Node(cpus or 1, torch.cuda.device_count())]
+        if not self.in_job:
+            # Ray's own counts ignore taskset and Slurm, and take in any GPU, Apple's too.
+            return [Node(joblib.cpu_count(), sum(not card.fault for card in self.cards))]
         import ray
 
         self.start()
-        resources = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-        return [Node(node.get("CPU", 0), node.get("GPU", 0)) for node in resources]
+        return [
+            Node(
+                node["Resources"].get("CPU", 0),
+                node["Resources"].get("GPU", 0),
+                node["NodeID"],
+                node["NodeManagerHostname"],
+            )
+            for node in ray.nodes()
+            if node["Alive"]
+        ]
 
-    def gpus_per_trial(self, cpus: int, gpus: float | None) -> float:
-        """Tune would wait for ever for what no node has."""
-        nodes = self.nodes()
-        gpus = float(any(node.gpus for node in nodes)) if gpus is None else gpus
-        if gpus and not any(node.gpus for node in nodes):
-            raise ActonError(f"gpus={gpus:g}: no node has a GPU; leave it out to run on CPUs.")
-        if cpus > (most := max(node.cpus for node in nodes if node.gpus >= gpus)):
-            raise ActonError(f"cpus={cpus}: no node{' with a GPU' if gpus else ''} has more than {most:g}.")
-        return gpus
+    def has_node_with(self, cpus: float, gpus: float) -> bool:
+        nodes = (node for node in self.nodes() if not (gpus and node.id in self.unusable))
+        return any(node.cpus >= cpus and node.gpus >= gpus for node in nodes)
+
+    def avoid(self, node_id: str, cause: str) -> str:
+        """Keeps trials that take a GPU off a node, and gives a line that says so."""
+        self.unusable.add(node_id)
+        name = next((node.name for node in self.nodes() if node.id == node_id), node_id)
+        return f"No GPU trials go to the node {name}: {cause}"
 
     def start(self) -> None:
         import ray
@@ -68,8 +90,17 @@ class RaySession:
         else:
             # A token for this run alone keeps the machine's other users out, and leaves nothing in ~/.ray.
             os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32))
-            with without_metadata_probe():
-                ray.init(address="local", include_dashboard=False, log_to_driver=False, logging_level=logging.CRITICAL)
+            hide_faulty(self.cards)
+            [node] = self.nodes()
+            with without_metadata_probe(), reaping_new_processes(self._exits):
+                ray.init(
+                    address="local",
+                    num_cpus=int(node.cpus),
+                    num_gpus=int(node.gpus),
+                    include_dashboard=False,
+                    log_to_driver=False,
+                    logging_level=logging.CRITICAL,
+                )
         # In place of Ray's handler, which aborts. `ray job stop` sends this signal.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
 
@@ -78,4 +109,16 @@ class RaySession:
             import ray
 
             ray.shutdown()
+            self._exits.close()
             self._started = False
+
+
+def off_nodes(ids: Iterable[str]) -> dict[str, str]:
+    """A label selector."""
+    listed = ",".join(sorted(ids))
+    return {"ray.io/node-id": f"!in({listed})"} if listed else {}
+
+
+def waiting_for(cpus: float, gpus: float) -> str:
+    wanted = f"cpus={cpus:g}" + (" and a GPU that works" if gpus else "")
+    return f"Waiting for a node with {wanted}. An autoscaler will add one; without one, start a node or stop the job."

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
 from acton.corpora.corpus import Take, motion_fingerprint
@@ -12,7 +12,7 @@ from acton.evaluation.scoring import ScoreConfig
 from acton.fitting import motion_name
 from acton.methods.base import LearnedMethod
 from acton.recipe import Recipe
-from acton.settings import Settings
+from acton.settings import Settings, flattened
 from acton.sources import code_fingerprint
 
 
@@ -33,6 +33,14 @@ class Stage:
     @classmethod
     def of(cls, kind: str, settings: Settings, data: str, modules: tuple[str, ...], *upstream: Stage) -> Stage:
         return cls(kind, settings, data, modules, code_fingerprint(*modules), tuple(stage.key for stage in upstream))
+
+    @property
+    def has_auto_precision(self) -> bool:
+        return any(key.endswith("precision") and value == "auto" for key, value in flattened(self.settings).items())
+
+    def rounding_in(self, precision: str) -> Stage:
+        """With what `auto` resolved to in its key, if it has such a setting."""
+        return replace(self, settings=self.settings | {"auto": precision}) if self.has_auto_precision else self
 
     @cached_property
     def key(self) -> str:

@@ -29,6 +29,8 @@ class Trial:
     encoder_data: str
     """The encoder's corpus in words, where that is not the one that the trial is scored on."""
     body: Body
+    precision: str
+    """What `auto` stands for in its settings, on whichever node it runs."""
     needs: Mapping[str, Trial]
     """By role, the trials whose fitted methods this one's method is given."""
     train: Stage
@@ -90,6 +92,8 @@ class Trial:
             settings["tokens"] = False
         if not self.learns:
             del settings["train"]
+        if any(stage.has_auto_precision for stage in self.stages):
+            settings["auto_precision"] = self.precision
         if self.encoder_data:
             settings["encoder_data"] = self.encoder_data
         settings |= {task.name: task.settings for task in self.tasks if task.name in TASKS}

@@ -12,6 +12,8 @@ from typing import Any
 from ray import tune
 
 from acton_platform.progress import ProgressDisplay
+from acton_platform.sweep.placement import Placement, resources
+from acton_platform.sweep.ray_session import RaySession
 from acton_platform.sweep.schedule import Schedule
 from acton_platform.sweep.search_space import SearchConfig
 from acton_platform.sweep.trial import Trial
@@ -19,14 +21,18 @@ from acton_platform.sweep.worker import Assignment, work
 from acton_platform.tracking import tags
 
 RETRIES = 3
-"""Of a trial whose process or node was lost. It goes on from its last checkpoint."""
+"""Of a trial whose process, node or GPU was lost. It goes on from its last checkpoint."""
 EFFORT_WITHOUT_TRAINING = 0.1
 """Of a trial, for the progress bar, where each training that it does adds 1."""
 RECHECK_SECONDS = 1.0
 
 
 def run_on_tune(
-    schedule: Schedule, assign: Callable[[Trial], Assignment], display: ProgressDisplay, search: SearchConfig | None
+    session: RaySession,
+    schedule: Schedule,
+    assign: Callable[[Trial], Assignment],
+    display: ProgressDisplay,
+    search: SearchConfig | None,
 ) -> None:
     # A sample that waits for a worker was drawn without the scores that came meanwhile.
     os.environ["TUNE_MAX_PENDING_TRIALS_PG"] = "1" if schedule.undrawn else "4"
@@ -36,14 +42,17 @@ def run_on_tune(
         tune.Tuner(
             tune.with_resources(work, _resources),
             tune_config=tune.TuneConfig(
-                search_alg=_Dispatcher(schedule, assign, display),
+                search_alg=_Dispatcher(schedule, assign, display, session.unusable),
                 scheduler=_early_stopping(search),
                 num_samples=-1,
                 reuse_actors=True,  # importing torch and MLflow takes longer than a small trial
                 trial_dirname_creator=lambda trial: str(trial.trial_id),
             ),
             run_config=tune.RunConfig(
-                storage_path=storage, verbose=0, failure_config=tune.FailureConfig(max_failures=RETRIES)
+                storage_path=storage,
+                verbose=0,
+                failure_config=tune.FailureConfig(max_failures=RETRIES),
+                callbacks=[Placement(session, display.say)],
             ),
         ).fit()
 
@@ -56,15 +65,17 @@ def _early_stopping(search: SearchConfig | None) -> tune.schedulers.ASHASchedule
 
 
 def _resources(config: dict[str, Any]) -> tune.PlacementGroupFactory:
-    return tune.PlacementGroupFactory([{"CPU": config["assignment"].cpus, "GPU": config["assignment"].gpus}])
+    return resources(config["assignment"].cpus, config["assignment"].gpus, config["unusable"])
 
 
 class _Dispatcher(tune.search.Searcher):
     """Hands Tune each trial as it becomes free to start, and follows it to its end."""
 
-    def __init__(self, schedule: Schedule, assign: Callable[[Trial], Assignment], display: ProgressDisplay) -> None:
+    def __init__(
+        self, schedule: Schedule, assign: Callable[[Trial], Assignment], display: ProgressDisplay, unusable: set[str]
+    ) -> None:
         super().__init__()
-        self.schedule, self.assign, self.display = schedule, assign, display
+        self.schedule, self.assign, self.display, self.unusable = schedule, assign, display, unusable
         self.running: dict[str, Trial] = {}
         self.shares: dict[str, float] = {}
         """How much is done, by the key of a trial or of a stage that trains."""
@@ -80,7 +91,7 @@ class _Dispatcher(tune.search.Searcher):
         if trial := self.schedule.claim_next():
             self.running[trial_id] = trial
             self.efforts |= _efforts(trial)
-            return {"assignment": self.assign(trial)}
+            return {"assignment": self.assign(trial), "unusable": sorted(self.unusable)}
         self._recheck_at = time.monotonic() + RECHECK_SECONDS
         return None if self.schedule.waiting or self.schedule.undrawn else self.FINISHED
 
@@ -95,7 +106,8 @@ class _Dispatcher(tune.search.Searcher):
                 record.log({tags.STOPPED_BY: trial.stopping_key})
                 record.end("KILLED")
             else:
-                record.log({tags.ERROR: f"it lost its process, or the MLflow server, {RETRIES + 1} times."})
+                lost = f"it lost its process, or the MLflow server, {RETRIES + 1} times."
+                record.log({tags.ERROR: record.tags.get(tags.ERROR, lost)})
                 record.end("FAILED")
         outcome = self.schedule.outcome(trial)
         self.schedule.release(trial)

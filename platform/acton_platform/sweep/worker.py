@@ -14,10 +14,12 @@ from requests import RequestException
 
 from acton.errors import ActonError, first_line
 from acton.files import write_text
+from acton.hardware import auto_precision_as
 from acton.process import tune_process
 from acton.sources import code_fingerprint
 from acton_platform.startup import collect_as_usual
 from acton_platform.sweep.config import look_for_methods_in
+from acton_platform.sweep.devices import gpu_setback, trial_device
 from acton_platform.sweep.search_space import SearchConfig
 from acton_platform.sweep.trial import Trial
 from acton_platform.sweep.trial_run import TrialRun
@@ -42,7 +44,7 @@ class Assignment:
 
 
 def work(config: dict[str, Any]) -> None:
-    """A trial's own failure is recorded and not raised, so Tune retries only the loss of a process, node or server."""
+    """A trial's own failure is recorded and not raised. What is raised, Tune retries in a new process."""
     assignment: Assignment = config["assignment"]
     look_for_methods_in(assignment.method_folders)
     record = _own_run(assignment)
@@ -50,7 +52,8 @@ def work(config: dict[str, Any]) -> None:
     tune_process()
     with TemporaryDirectory(prefix="acton-") as scratch:
         try:
-            _run(assignment, record, Path(scratch))
+            with auto_precision_as(assignment.trial.precision):
+                _run(assignment, record, Path(scratch))
         except MlflowException, RequestException:
             raise
         except Exception as error:
@@ -60,9 +63,13 @@ def work(config: dict[str, Any]) -> None:
             write_text(Path(scratch, "failure", "error.txt"), traceback.format_exc())
             record.upload(Path(scratch, "failure"))
             record.log({tags.ERROR: cause[:1000]})
+            if setback := gpu_setback(error):
+                tune.report({"setback": setback, "node": ray.get_runtime_context().get_node_id(), "cause": cause})
+                raise RuntimeError(cause) from None
             record.end("FAILED")
         else:
             record.end("FINISHED")
+    torch.cuda.empty_cache()  # for the card's other trials, while this process waits for its next
 
 
 def _own_run(assignment: Assignment) -> RunRecord:
@@ -83,12 +90,9 @@ def _own_run(assignment: Assignment) -> RunRecord:
 
 def _run(assignment: Assignment, record: RunRecord, scratch: Path) -> None:
     trial = assignment.trial
-    # Ray hides no GPU from a trial that asked for none, so being able to see one is no licence to use it.
-    device = torch.device("cuda" if ray.get_gpu_ids() else "cpu")
     placement = {tags.NODE: ray.get_runtime_context().get_node_id(), tags.GPUS: ",".join(map(str, ray.get_gpu_ids()))}
-    record.log(placement | {tags.DEVICE: device.type})
-    if device.type == "cuda" and not torch.cuda.is_available():
-        raise ActonError("Ray gave this trial a GPU, but torch can't use one on that node; gpus=0 runs on CPUs.")
+    record.log(placement | {tags.DEVICE: "cuda" if assignment.gpus else "cpu"})
+    device = trial_device(assignment.gpus)
     if any(code_fingerprint(*stage.modules) != stage.code for stage in trial.stages):
         raise ActonError("the worker's code is not the code that the sweep was planned with; run the sweep again.")
     torch.set_num_threads(assignment.cpus)

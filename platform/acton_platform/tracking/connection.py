@@ -6,15 +6,17 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from http import HTTPStatus
 from pathlib import Path
 
 import requests
 from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
+from sqlalchemy import make_url
 from sqlalchemy.exc import SQLAlchemyError
 
-from acton.errors import ActonError, error_context
+from acton.errors import ActonError, error_context, first_line
 from acton.settings import require
 
 SQLITE = "sqlite:///"
@@ -24,12 +26,48 @@ def resolve_uri(uri: str | None) -> str:
     """With a SQLite path made absolute, since workers have other working folders."""
     uri = uri or os.environ.get("MLFLOW_TRACKING_URI") or f"{SQLITE}mlflow.db"
     if uri.startswith(SQLITE):
-        return f"{SQLITE}{Path(uri.removeprefix(SQLITE)).expanduser().resolve()}"
+        return database_uri(database_path(uri).expanduser()) + "".join(uri.partition("?")[1:])
     if not is_server(uri):
         raise ActonError(
             f"tracking_uri={without_password(uri)}: expected sqlite:///PATH or a server's http(s) address."
         )
     return uri.rstrip("/")
+
+
+def database_uri(path: Path) -> str:
+    """SQLAlchemy decodes %20 in a path, and ends the path at a question mark."""
+    return SQLITE + str(path.resolve()).replace("%", "%25").replace("?", "%3F")
+
+
+def database_path(uri: str) -> Path:
+    return Path(make_url(uri).database or "")
+
+
+def is_denied(error: BaseException) -> bool:
+    """Whether a server with authentication refused this user."""
+    if isinstance(error, requests.HTTPError):
+        return error.response is not None and error.response.status_code == HTTPStatus.FORBIDDEN
+    return isinstance(error, MlflowException) and error.error_code == "PERMISSION_DENIED"
+
+
+def explained(error: Exception, experiment: str) -> ActonError:
+    """An error of MLflow's that ended a sweep."""
+    if is_denied(error):
+        return ActonError(
+            f"MLflow does not let this user write to the experiment {experiment}; ask its owner for the EDIT"
+            " permission, or choose another with experiment=NAME."
+        )
+    cause = without_password(first_line(error))[:300]
+    return ActonError(f"MLflow failed ({cause}). Once it is back, run the same command to go on.")
+
+
+@contextmanager
+def if_permitted() -> Iterator[None]:
+    try:
+        yield
+    except (MlflowException, requests.HTTPError) as error:
+        if not is_denied(error):
+            raise
 
 
 def require_server(uri: str | None) -> str:
@@ -65,7 +103,7 @@ def open_experiment(uri: str, name: str) -> str:
         if is_server(uri):
             _check_answers(uri)
             return _experiment_id(connect(uri), name, None)
-        database = Path(uri.removeprefix(SQLITE))
+        database = database_path(uri)
         database.parent.mkdir(parents=True, exist_ok=True)
         # MLflow does not lock while it creates the tables, and two creators leave them broken.
         with FileLock(f"{database}.lock"):
@@ -79,7 +117,7 @@ def existing_store(uri: str) -> Iterator[MlflowClient]:
         if is_server(uri):
             _check_answers(uri)
         else:
-            database = Path(uri.removeprefix(SQLITE))
+            database = database_path(uri)
             require(database.is_file(), "there is no such database; say where the runs are with --tracking-uri.")
             with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as connection:
                 tables = {table for (table,) in connection.execute("SELECT name FROM sqlite_master")}
@@ -89,8 +127,13 @@ def existing_store(uri: str) -> Iterator[MlflowClient]:
 
 def find_experiment(uri: str, name: str) -> str | None:
     """Its id, if the database and the experiment exist. Creates neither."""
-    if not (is_server(uri) or Path(uri.removeprefix(SQLITE)).exists()):
-        return None
+    if not is_server(uri):
+        database = database_path(uri)
+        if os.access(lock := f"{database}.lock", os.W_OK):
+            with FileLock(lock):
+                pass  # another sweep may have been making its tables
+        if not (database.exists() and database.stat().st_size):
+            return None
     with existing_store(uri) as client:
         experiment = client.get_experiment_by_name(name)
     return str(experiment.experiment_id) if experiment and experiment.lifecycle_stage == "active" else None

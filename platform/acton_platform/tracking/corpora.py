@@ -1,9 +1,15 @@
 """Corpora stored in MLflow under their fingerprints, for nodes that share no disk with the submitter."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import batched
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from mlflow.exceptions import MlflowException
+from mlflow.utils import get_results_from_paginated_fn
+from requests import HTTPError
 
 from acton.caches import CORPORA, entry_lock, mark_used, pin
 from acton.corpora.corpus import Corpus
@@ -12,7 +18,8 @@ from acton.corpora.packed import pack, unpack
 from acton.errors import ActonError
 from acton.files import atomic_write
 from acton_platform.tracking import tags
-from acton_platform.tracking.run_store import RunStore
+from acton_platform.tracking.connection import existing_store, is_denied, resolve_uri
+from acton_platform.tracking.run_store import IDS_PER_QUERY, PAGE, RunRecord, RunStore
 
 EXPERIMENT = "acton corpora"
 STORED = "mlflow:"
@@ -39,11 +46,21 @@ def keep_on_this_node(corpus: Corpus, fingerprint: str) -> Path:
     return folder
 
 
-def store_corpus(corpus: Corpus, fingerprint: str, tracking_uri: str) -> None:
-    """Unless the server has it already."""
-    run_store = RunStore.open(tracking_uri, EXPERIMENT)
+def store_corpus(corpus: Corpus, fingerprint: str, run_store: RunStore) -> None:
+    """Unless the server has it already. A user who may not write to the corpora's experiment uses the sweep's."""
+    if run_store.find({tags.done(ARTIFACT): fingerprint}):
+        return
+    try:
+        _store_in(RunStore.open(run_store.uri, EXPERIMENT), corpus, fingerprint)
+    except (ActonError, MlflowException, HTTPError) as error:
+        if not (is_denied(error) or is_denied(error.__cause__ or error)):
+            raise
+        _store_in(run_store, corpus, fingerprint)
+
+
+def _store_in(run_store: RunStore, corpus: Corpus, fingerprint: str) -> None:
     run_store.check_reachable_from_nodes()
-    if run_store.find({tags.CORPUS: fingerprint, tags.done(ARTIFACT): fingerprint}):
+    if run_store.find({tags.done(ARTIFACT): fingerprint}):
         return
     unfinished = run_store.find({tags.CORPUS: fingerprint})
     record = unfinished[0] if unfinished else run_store.create(corpus.name, {tags.CORPUS: fingerprint}, {})
@@ -59,15 +76,28 @@ def corpus_on_this_node(fingerprint: str, tracking_uri: str | None) -> Corpus:
     with entry_lock(folder):
         if corpus := _intact(folder, fingerprint):
             return corpus
-        for record in RunStore.open(tracking_uri, EXPERIMENT).find({tags.done(ARTIFACT): fingerprint}):
+        for record in _holders(fingerprint, resolve_uri(tracking_uri)):
             with atomic_write(folder) as draft, TemporaryDirectory(dir=draft.parent) as scratch:
                 (record.download(ARTIFACT, Path(scratch)) or Path(scratch)).rename(draft)
             CORPORA.added(folder)
             if corpus := _intact(folder, fingerprint):
                 return corpus
     raise ActonError(
-        f"the corpus {fingerprint} is not whole in MLflow; delete its run in '{EXPERIMENT}' and submit again."
+        f"the corpus {fingerprint} is not whole in any MLflow experiment that this user may read; if its run is in"
+        f" '{EXPERIMENT}' or beside the sweep's, delete it and submit again."
     )
+
+
+def _holders(fingerprint: str, uri: str) -> Iterator[RunRecord]:
+    """The runs that store a corpus, in every experiment that this user may read."""
+    with existing_store(uri) as client:
+        experiments = get_results_from_paginated_fn(
+            lambda size, token: client.search_experiments(max_results=size, page_token=token), PAGE
+        )
+    query = f"tags.`{tags.done(ARTIFACT)}` = '{fingerprint}'"
+    for ids in batched((experiment.experiment_id for experiment in experiments), IDS_PER_QUERY, strict=False):
+        for run in client.search_runs(list(ids), query):
+            yield RunRecord(RunStore(uri, run.info.experiment_id), run)
 
 
 def _intact(folder: Path, fingerprint: str) -> Corpus | None:

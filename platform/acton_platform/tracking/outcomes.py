@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from acton_platform.tracking import tags
+from acton_platform.tracking.connection import if_permitted
 from acton_platform.tracking.run_store import RunRecord, RunStore
 
 
@@ -25,7 +26,9 @@ def outcome_of(run_store: RunStore, trial_key: str, stopping_key: str | None) ->
     if finished := next((record for record in records if record.status == "FINISHED"), None):
         for twin in records:  # a request that was retried can have made the run twice
             if twin.status == "RUNNING" and not twin.run.data.params:
-                run_store.client.delete_run(twin.id)
+                twin.end("KILLED")
+                with if_permitted():
+                    run_store.client.delete_run(twin.id)
         return Outcome("finished", finished)
     if not records:
         return Outcome("unfinished", None, "it did not start.")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import batched
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from mlflow import MlflowClient
@@ -16,10 +17,12 @@ from mlflow.store.artifact.artifact_repository_registry import get_artifact_repo
 from mlflow.utils import get_results_from_paginated_fn
 
 from acton.errors import ActonError
+from acton.files import write_text
 from acton.settings import Settings, flattened
 from acton_platform.tracking.connection import (
     connect,
     find_experiment,
+    if_permitted,
     is_server,
     open_experiment,
     resolve_uri,
@@ -146,8 +149,16 @@ class RunRecord:
         return folder / artifact
 
     def remove(self, artifact: str) -> None:
-        if self._has(artifact):
+        """Deleting takes MLflow's MANAGE permission. A user who may only write leaves empty files."""
+        if not self._has(artifact):
+            return
+        with if_permitted():
             self._artifacts.delete_artifacts(artifact)
+            return
+        with TemporaryDirectory() as folder:
+            for file in [item.path for item in self._artifacts.list_artifacts(artifact)] or [artifact]:
+                write_text(Path(folder, file), "")
+            self.upload(Path(folder))
 
     def _has(self, artifact: str) -> bool:
         """By listing, so that a server which is away can't pass for a missing file."""

@@ -33,6 +33,11 @@ ERROR = "acton.error"
 PARENT = "mlflow.parentRunId"
 
 
+def hardware(request: str) -> str:
+    """On a parent run: the device and precision of its trials, for a key of what the sweep asked for."""
+    return f"acton.hardware.{request}"
+
+
 def sample(number: int) -> str:
     """On a parent run: the settings that Optuna drew, as JSON."""
     return f"acton.sample.{number}"

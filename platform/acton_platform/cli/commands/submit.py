@@ -7,7 +7,7 @@ def submit(
     name: Annotated[str, Argument(help="A shipped sweep, such as default, or a YAML file.")],
     settings: Annotated[list[str] | None, Argument(help="As for sweep, with tracking_uri=http://SERVER:5000.")] = None,
     address: Annotated[
-        str | None, Option(help="The Ray dashboard. Default: RAY_ADDRESS, or the local cluster.")
+        str | None, Option(help="The dashboard, HEAD:6379 or auto. Default: RAY_ADDRESS, or the local cluster.")
     ] = None,
     wait: Annotated[bool, Option(help="Follow the job, and bring back its tables.")] = True,
 ) -> None:
