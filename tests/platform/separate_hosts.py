@@ -16,7 +16,9 @@ import boto3
 import pytest
 from mlflow.server.auth.client import AuthServiceClient
 
+from acton import load_corpus
 from acton_platform.network import NO_TELEMETRY
+from acton_platform.sweep.stages import digest
 from acton_platform.tracking import tags
 from acton_platform.tracking.corpora import EXPERIMENT, store_corpus
 from acton_platform.tracking.run_store import RunStore
@@ -127,8 +129,10 @@ def head(network):
 
 
 @pytest.fixture(scope="module")
-def laptop(network):
-    return network.boot("laptop")
+def laptop(network, corpus_folder):
+    host = network.boot("laptop")
+    shutil.copytree(corpus_folder, host.disk / "takes")
+    return host
 
 
 def test_a_host_has_no_route_out_and_sees_no_other_disk(server, laptop):
@@ -156,9 +160,8 @@ def test_a_client_reads_and_writes_s3_artifacts_itself(server, monkeypatch, tmp_
 
 
 def test_a_second_users_sweep_outlasts_the_loss_of_a_worker_and_a_partition_from_mlflow(
-    network, server, head, laptop, paced, corpus_folder, scores_of_seed
+    network, server, head, laptop, paced, scores_of_seed
 ):
-    shutil.copytree(corpus_folder, laptop.disk / "takes")
     for file in (paced.file, paced.file.with_name("paced_method.py")):
         shutil.copy(file, laptop.disk)
     words = ["paced.yaml", "data=takes", "seeds=[0,1]", f"variants.paced.model.brake={laptop.home}/brake"]
@@ -204,6 +207,19 @@ def test_a_second_users_sweep_outlasts_the_loss_of_a_worker_and_a_partition_from
     assert len([size for key, size in sizes.items() if size and key.endswith("checkpoint/weights.safetensors")]) == 2
     for host in (head, survivor, lost):
         assert list(host.disk.rglob(f"{parent.tags[tags.DATA]}/positions.f32"))
+
+
+def test_a_sweep_that_ran_on_gpus_waits_for_them_to_come_back(server, head, laptop, corpus_folder):
+    """No host has a GPU, so the earlier attempt is only its record."""
+    request = digest("table2", load_corpus(corpus_folder).fingerprint, None)
+    server.run_store.create("earlier", {tags.hardware(request): "cuda bfloat16"}, {})
+    words = ["table2", "data=takes", f"tracking_uri={SERVER}", "--address", "http://head:8265"]
+    submitter = laptop.start("again", "python", "-m", "acton_platform", "submit", *words, **as_user("second"))
+    laptop.wait_for("again", submitter, "Waiting for a node with cpus=1 and a GPU")
+    assert "2 trials at size paper" in laptop.log("again") and not server.run_store.find({tags.VARIANT: "tan"})
+    [parent] = server.run_store.find({tags.SWEEP_NAME: "table2"})
+    laptop.run("ray", "job", "stop", "--address", "http://head:8265", parent.tags[tags.SUBMISSION])
+    assert submitter.wait(120) == 1
 
 
 def test_a_user_who_may_only_read_is_told_what_to_ask_for(server, head, laptop):

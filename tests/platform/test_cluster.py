@@ -1,5 +1,6 @@
 """Jobs on a real head with a second node, each with a working folder and a cache of its own."""
 
+import json
 import os
 import re
 import shutil
@@ -14,10 +15,10 @@ import numpy as np
 import psutil
 import pytest
 import requests
-import torch
 
 from acton import ActonError
 from acton.model_folder import LEXICONS, read_lexicons
+from acton_platform.cluster.addresses import dashboard_address
 from acton_platform.cluster.local import FOLDER, LocalCluster, free_port
 from acton_platform.tracking import tags
 from acton_platform.tracking.corpora import EXPERIMENT
@@ -47,8 +48,9 @@ RAY = [sys.executable, "-m", "ray.scripts.scripts"]
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     folder, head_cache, node_folder = (tmp_path_factory.mktemp(name) for name in ("submitter", "head", "node"))
-    options = ["--cpus", 1, "--gpus", 0, "--dashboard-port", free_port(), "--mlflow-port", free_port()]
-    started = run_acton("cluster", "start", *options, cwd=folder, env=os.environ | {"ACTON_CACHE": str(head_cache)})
+    options = ["--cpus", 1, "--gpus", 1, "--dashboard-port", free_port(), "--mlflow-port", free_port()]
+    on_head = {"ACTON_CACHE": str(head_cache), "CUDA_VISIBLE_DEVICES": "98"}  # each node's GPU is only declared
+    started = run_acton("cluster", "start", *options, cwd=folder, env=os.environ | on_head)
     assert started.returncode == 0, started.stderr
     local = LocalCluster.find(folder / FOLDER)
     environment = os.environ | local.client_environment
@@ -56,7 +58,7 @@ def cluster(tmp_path_factory):
     node = subprocess.Popen(
         [sys.executable, "-c", SECOND_NODE, f"127.0.0.1:{local.gcs_port}", node_temp.name],
         cwd=node_folder,
-        env=environment | {"ACTON_CACHE": str(node_folder), "CUDA_VISIBLE_DEVICES": "0"},
+        env=environment | {"ACTON_CACHE": str(node_folder), "CUDA_VISIBLE_DEVICES": "99", "PRETEND_GPU": "1"},
         stdout=subprocess.PIPE,
         text=True,
     )
@@ -125,24 +127,35 @@ def test_a_large_corpus_and_a_users_method_reach_both_nodes(cluster, corpus_fold
     assert sorted(re.findall(rf'"(PUT|GET) \S+{stored.id}/\S+/positions\.f32', log)) == ["GET", "GET", "PUT"]
 
 
-def test_plain_job_submit_places_trials_by_their_gpu_requests(cluster, corpus_folder):
-    def submit_plainly(*words):
+def test_the_heads_own_port_names_its_dashboard(cluster):
+    assert dashboard_address(cluster.local.gcs_address, cluster.environment) == cluster.local.address
+
+
+def test_plain_job_submit_places_trials_on_gpus_that_work_and_have_room(cluster, corpus_folder):
+    def submit_plainly(*words, **settings):
+        settings["env_vars"] = {"PYTHONPATH": f"platform{os.pathsep}tests/platform"}
         command = [*RAY, "job", "submit", "--address", cluster.local.address, "--working-dir", ROOT]
-        command += ["--runtime-env-json", '{"env_vars": {"PYTHONPATH": "platform"}}', "--", "python", "-m"]
+        command += ["--runtime-env-json", json.dumps(settings), "--", "python", "-m"]
         command += ["acton_platform", "sweep", "table3", f"data={corpus_folder}", "size=tiny", *words]
-        return subprocess.run(command, env=cluster.environment, capture_output=True, text=True, timeout=200)
+        return subprocess.run(command, env=cluster.environment, capture_output=True, text=True, timeout=300)
 
     refused = submit_plainly()
     assert refused.returncode == 1 and "a job's results would be lost" in refused.stdout
 
-    words = [f"tracking_uri={cluster.local.tracking_uri}", "experiment=gpus", "lexicon.sizes=[10]"]
-    done = submit_plainly(*words, "only=[tan,tcn,raw]", "gpus=0.5")
+    words = [f"tracking_uri={cluster.local.tracking_uri}", "experiment=gpus", "lexicon.sizes=[10]", "gpus=0.6"]
+    words += ["only=[tan,faulty,raw]", "variants.faulty.method=faulty_method:Faulty"]
+    refused = submit_plainly(*words)
+    assert refused.returncode == 1 and "gpus=0.6: no node has a GPU that works" in refused.stdout
+    assert refused.stdout.count("No GPU trials go to the node") == 2
+
+    # Two such trials don't fit on one card, so one of them tries the head's.
+    done = submit_plainly(*words, worker_process_setup_hook="pretend_gpu.install")
+    assert done.returncode == 0 and done.stdout.count("No GPU trials go to the node") == 1, done.stdout
+    assert "faulty seed 0: trying again on a whole card (OutOfMemoryError" in done.stdout
     runs = {run.tags[tags.VARIANT]: run for run in RunStore.open(cluster.local.tracking_uri, "gpus").find({})[1:]}
-    for learner in (runs["tan"], runs["tcn"]):
-        assert [learner.tags[tag] for tag in (tags.NODE, tags.GPUS, tags.DEVICE)] == [cluster.node_id, "0", "cuda"]
+    for learner in (runs["tan"], runs["faulty"]):
+        assert [learner.tags[tag] for tag in (tags.NODE, tags.GPUS, tags.DEVICE)] == [cluster.node_id, "99", "cuda"]
     assert (runs["raw"].tags[tags.GPUS], runs["raw"].tags[tags.DEVICE], runs["raw"].status) == ("", "cpu", "FINISHED")
-    if not torch.cuda.is_available():  # the GPU is only declared
-        assert done.returncode == 1 and "torch can't use one on that node" in done.stdout
 
 
 def test_an_experiment_with_local_artifacts_is_refused(cluster, tmp_path):

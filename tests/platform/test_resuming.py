@@ -54,8 +54,9 @@ def test_ctrl_c_a_truncated_checkpoint_and_killing_the_driver_or_a_worker_lose_n
     driver = start(paced.file)
     worker = psutil.Process(paced.wait_for_checkpoints(run_store))
     assert int(run_store.find({})[1].tags["acton.resumed_from_step"]) > 0
+    helpers = psutil.Process(driver.pid).children(recursive=True)
     driver.kill()
-    wait_until(lambda: has_ended(worker), "the worker to follow its driver", 30)
+    wait_until(lambda: all(map(has_ended, [worker, *helpers])), "Ray's processes to follow their driver", 20)
 
     driver = start(paced.file)
     os.kill(paced.wait_for_checkpoints(run_store), signal.SIGKILL)

@@ -1,6 +1,7 @@
 """The runs of one experiment, found by their tags."""
 
 import re
+import shutil
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run, RunTag
 from mlflow.store.artifact.artifact_repo import ArtifactRepository
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+from mlflow.store.artifact.local_artifact_repo import LocalArtifactRepository
 from mlflow.utils import get_results_from_paginated_fn
 
 from acton.errors import ActonError
@@ -152,6 +154,9 @@ class RunRecord:
         """Deleting takes MLflow's MANAGE permission. A user who may only write leaves empty files."""
         if not self._has(artifact):
             return
+        if isinstance(self._artifacts, LocalArtifactRepository):  # its own deletion misreads %20 in a folder's name
+            path = Path(self._artifacts.artifact_dir, artifact)
+            return shutil.rmtree(path) if path.is_dir() else path.unlink()
         with if_permitted():
             self._artifacts.delete_artifacts(artifact)
             return
