@@ -23,15 +23,15 @@ FAULTS = {
 _auto_precision: ContextVar[str | None] = ContextVar("auto_precision", default=None)
 
 
-def pick_device(wanted: str = "auto") -> torch.device:
-    if wanted == "auto":
+def pick_device(wanted: str | torch.device = "auto") -> torch.device:
+    if (wanted := str(wanted)) == "auto":
         if not torch.cuda.device_count():
             return CPU
         if fault := gpu_fault(torch.device("cuda")):
             notify("Using the CPU, not the GPU", fault)
         return CPU if fault else torch.device("cuda")
     kind, _, number = wanted.partition(":")
-    if kind not in ("cpu", "cuda") or not (number or "0").isdigit():
+    if not re.fullmatch(r"(cpu|cuda)(:(0|[1-9][0-9]?))?", wanted):
         raise ActonError(f"device={wanted}: expected auto, cpu, cuda or cuda:N.")
     if kind == "cuda" and int(number or 0) >= torch.cuda.device_count():
         raise ActonError(f"device={wanted}: torch finds {torch.cuda.device_count()} GPUs on this machine.")

@@ -1,6 +1,7 @@
 """Typed settings from YAML files and `key=value` words, with one-line errors."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from io import StringIO
@@ -90,6 +91,11 @@ def merged(*layers: Mapping[str, Any]) -> Settings:
     return result
 
 
+def without_none(settings: Mapping[str, Any]) -> Settings:
+    """Those of a call's keyword arguments that were given."""
+    return {key: value for key, value in settings.items() if value is not None}
+
+
 def flattened(settings: Mapping[str, Any], prefix: str = "") -> Settings:
     """{"train": {"steps": 5}} -> {"train.steps": 5}"""
     flat: Settings = {}
@@ -114,11 +120,12 @@ def typed[Config](schema: type[Config], settings: Mapping[str, Any], section: st
         # OmegaConf would read the environment, and settings end up in MLflow and in saved tokenizers.
         if "${" in str(value):
             raise ActonError(f"{section}{key}: ${{...}} is not expanded in settings; write the value itself.")
+        require(not isinstance(value, int) or abs(value) <= sys.maxsize, f"{section}{key}: this number is too large.")
     config = OmegaConf.structured(schema)
     for key, value in settings.items():
         try:
             config = OmegaConf.unsafe_merge(config, _as_spelled_in(schema, key, _plain(value)))
-        except (OmegaConfBaseException, TypeError, ValueError) as error:
+        except (OmegaConfBaseException, AttributeError, TypeError, ValueError) as error:
             raise ActonError(f"{section}{getattr(error, 'full_key', None) or key}: {first_line(error)}") from error
     try:
         return cast(Config, OmegaConf.to_object(config))
