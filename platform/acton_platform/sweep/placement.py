@@ -13,8 +13,8 @@ LOOK_SECONDS = 5.0
 
 
 def resources(cpus: int, gpus: float, unusable: list[str]) -> tune.PlacementGroupFactory:
-    elsewhere = {"bundle_label_selector": [off_nodes(unusable)]} if gpus and unusable else {}
-    return tune.PlacementGroupFactory([{"CPU": cpus, "GPU": gpus}], **elsewhere)
+    selector = [off_nodes(unusable)] if gpus and unusable else None
+    return tune.PlacementGroupFactory([{"CPU": cpus, "GPU": gpus}], bundle_label_selector=selector)
 
 
 class Placement(tune.Callback):
