@@ -109,7 +109,7 @@ class Host:
         return (self.disk / f"{name}.log").read_text()
 
     def wait_for(self, log, process, text):
-        wait_until(lambda: text in self.log(log) or process.poll() is not None, f"{log} on {self.name}", 300)
+        wait_until(lambda: text in self.log(log) or process.poll() is not None, f"{log} on {self.name}", 180)
         assert text in self.log(log), self.log(log)
 
     def plug_in(self):

@@ -75,7 +75,8 @@ def submit_sweep(sweep: Sweep, address: str | None, wait: bool) -> int:
         _copy_code(methods, Path(folder))
         file = f"./{sweep.name}.yaml"
         write_text(Path(folder, file), OmegaConf.to_yaml(asdict(config) | sweep.shared | on_cluster))
-        command = [sys.executable, "-m", "ray.scripts.scripts", "job", "submit", "--address", address]
+        # Unbuffered, or a pipe or a file would get the job's log only at its end.
+        command = [sys.executable, "-u", "-m", "ray.scripts.scripts", "job", "submit", "--address", address]
         command += ["--submission-id", job, "--working-dir", folder, *([] if wait else ["--no-wait"])]
         command += ["--runtime-env-json", json.dumps({"env_vars": variables})]
         try:
