@@ -21,6 +21,8 @@ from benchmarks.takes import write_corpus_folder as write_corpus_folder
 ROOT = Path(__file__).parents[1]
 SHARED = (ROOT / os.environ.get("ACTON_SHARED", "../shared")).resolve()
 ACTON = [sys.executable, "-m", "acton_platform"]
+ONE_WORKER = {"RAY_OVERRIDE_RESOURCES": '{"CPU": 1}'}
+"""Each further worker takes longer to start than a tiny trial does to run."""
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"))]
 
 

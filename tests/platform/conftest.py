@@ -4,13 +4,18 @@ from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 import torch
 import yaml
+from ray import cloudpickle
 
 import acton
 from acton.evaluation.protocols import split_corpus
 from acton.evaluation.scoring import ScoreConfig, score_fold
+from acton_platform.sweep.config import load_sweep
+from acton_platform.sweep.plan import Planner
+from acton_platform.sweep.publishing import publish
 from acton_platform.sweep.trial_run import TrialRun
 from acton_platform.tracking import tags
 from acton_platform.tracking.outcomes import outcome_of
@@ -37,12 +42,6 @@ def scores_of_seed(corpus_folder):
 
 
 @pytest.fixture
-def one_worker(monkeypatch):
-    """For sweeps started from here on. Each further worker takes longer to start than a tiny trial does to run."""
-    monkeypatch.setenv("RAY_OVERRIDE_RESOURCES", '{"CPU": 1}')
-
-
-@pytest.fixture
 def run_here(tmp_path):
     """Runs a trial in a new run, as a worker does but without Ray, and gives its outcome."""
 
@@ -54,6 +53,24 @@ def run_here(tmp_path):
         return outcome_of(run_store, trial.key, None)
 
     return run
+
+
+@pytest.fixture
+def sweep_here(run_here, tmp_path):
+    """Runs a tiny sweep's trials one by one without Ray, and publishes them. Each is pickled, as for a worker."""
+
+    def sweep(run_store, name, data, *words):
+        plan = Planner(load_sweep(name, [f"data={data}", *words]), acton.load_corpus(data), "tiny")
+        outcomes = {
+            trial: run_here(cloudpickle.loads(cloudpickle.dumps(trial)), run_store, *plan.corpora.values())
+            for trial in plan.trials()
+        }
+        parent, out = run_store.create(name, {}, {}), tmp_path / "results"
+        assert publish(plan, outcomes, parent, out)
+        page, results = (out / "tables.md").read_text(), pd.read_csv(out / "results.csv")
+        return SimpleNamespace(parent=parent, page=page, results=results, outcomes=outcomes)
+
+    return sweep
 
 
 @pytest.fixture

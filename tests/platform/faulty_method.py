@@ -14,8 +14,8 @@ NO_ROOM = "CUDA out of memory. Tried to allocate 2.00 GiB."
 
 @dataclass(kw_only=True)
 class FaultyConfig(TanConfig):
-    faults: str = ""
-    """A file with a line for each fault to come."""
+    fault: str = ""
+    """A file. The process that finds it deletes it, and fails from then on."""
 
 
 class Faulty(Tan):
@@ -27,11 +27,6 @@ class Faulty(Tan):
             raise torch.OutOfMemoryError(NO_ROOM)
         if Faulty.ruined:
             raise torch.AcceleratorError(STICKY)
-        if self.config.faults:
-            file = Path(self.config.faults)
-            file.with_name("cpus").write_text(str(ray.cluster_resources()["CPU"]))
-            fault, _, rest = file.read_text().partition("\n")
-            file.write_text(rest)
-            Faulty.ruined = fault == "sticky"
-            if fault == "full":
-                raise torch.OutOfMemoryError(NO_ROOM)
+        if Path(self.config.fault).is_file():
+            Path(self.config.fault).unlink()
+            Faulty.ruined = True

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import ray
+
 from acton.methods.tan import Tan, TanConfig
 
 
@@ -21,6 +23,8 @@ class Paced(Tan):
     def after_step(self):
         if Path(self.config.brake).is_file():
             Path(self.config.brake).with_name("pid").write_text(str(os.getpid()))
+            if not self.steps_here:
+                Path(self.config.brake).with_name("cpus").write_text(str(ray.cluster_resources()["CPU"]))
             self.steps_here += 1
             if self.steps_here > 30:  # a test waits for that many anyway
                 time.sleep(0.08)

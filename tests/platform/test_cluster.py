@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -77,7 +76,8 @@ def cluster(tmp_path_factory):
 
 def submit(cluster, *words):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    return subprocess.Popen([*ACTON, "submit", *words], cwd=cluster.folder, **pipes)
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    return subprocess.Popen([*ACTON, "submit", *words], cwd=cluster.folder, env=buffered, **pipes)
 
 
 def test_it_listens_on_loopback_alone_and_wants_its_token(cluster):
@@ -140,9 +140,6 @@ def test_plain_job_submit_places_trials_on_gpus_that_work_and_have_room(cluster,
         command += ["acton_platform", "sweep", "table3", f"data={corpus_folder}", "size=tiny", *words]
         return subprocess.run(command, env=cluster.environment, capture_output=True, text=True, timeout=300)
 
-    refused = submit_plainly()
-    assert refused.returncode == 1 and "a job's results would be lost" in refused.stdout
-
     words = [f"tracking_uri={cluster.local.tracking_uri}", "experiment=gpus", "lexicon.sizes=[10]", "gpus=0.6"]
     words += ["only=[tan,faulty,raw]", "variants.faulty.method=faulty_method:Faulty"]
     refused = submit_plainly(*words)
@@ -166,11 +163,12 @@ def test_an_experiment_with_local_artifacts_is_refused(cluster, tmp_path):
         RunStore.open(cluster.local.tracking_uri, "local").check_reachable_from_nodes()
 
 
-def test_job_stop_the_loss_of_a_node_and_the_server_away_for_30_s_lose_nothing(cluster, paced):
+def test_job_stop_the_loss_of_a_node_and_a_restart_of_the_server_lose_nothing(cluster, paced):
     local, run_store = cluster.local, RunStore.open(cluster.local.tracking_uri, "paced")
 
     submitter = submit(cluster, paced.file, "experiment=paced")
     paced.wait_for_checkpoints(run_store)
+    assert any("its id is" in line for line in submitter.stdout)  # the log comes while the job runs
     job = run_store.find({})[0].tags[tags.SUBMISSION]
     subprocess.run([*RAY, "job", "stop", "--address", local.address, job], env=cluster.environment, check=True)
     assert "Run the same command" in submitter.communicate(timeout=60)[0] and submitter.returncode == 1
@@ -192,7 +190,6 @@ def test_job_stop_the_loss_of_a_node_and_the_server_away_for_30_s_lose_nothing(c
 
     for process in local.processes("mlflow"):
         process.kill()
-    time.sleep(30)
     local.start_mlflow()
     paced.hurry()
     output = submitter.communicate(timeout=200)[0]

@@ -28,7 +28,7 @@ from acton_platform.network import NO_TELEMETRY
 from acton_platform.tracking import tags
 from acton_platform.tracking.run_store import RunStore
 from benchmarks.takes import write_bvh
-from support import ROOT, browser_page, mlflow_ui, require_program
+from support import ONE_WORKER, ROOT, browser_page, mlflow_ui, require_program
 
 # With no network but loopback, a broken guard shows in the trace and still sends nothing.
 OWN_NETWORK = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
@@ -70,7 +70,7 @@ def sweep(tmp_path_factory, corpus_folder, installed):
     plain = {k: v for k, v in os.environ.items() if k not in NO_TELEMETRY and not re.match("CI$|PYTEST|GITHUB_", k)}
     words = ["sweep", "default", "size=tiny", "gpus=0", f"data={corpus_folder}"]
     command = [*(OWN_NETWORK + STRACE if can_watch else []), installed / "acton", *words]
-    done = subprocess.run(command, cwd=folder, env=plain, capture_output=True, text=True, timeout=400)
+    done = subprocess.run(command, cwd=folder, env=plain | ONE_WORKER, capture_output=True, text=True, timeout=400)
     assert done.returncode == 0, done.stderr
     run_store = RunStore.open(f"sqlite:///{folder}/mlflow.db", "acton")
     parent, *children = run_store.find({})

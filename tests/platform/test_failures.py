@@ -1,16 +1,13 @@
 import os
-import re
 
-import pandas as pd
 import pytest
 import torch
 
 from acton import ActonError
 from acton_platform.sweep.config import load_sweep
 from acton_platform.sweep.driver import run_sweep
-from acton_platform.tracking.run_store import RunStore
 from benchmarks.takes import write_bvh
-from support import run_acton, write_aistpp_folder
+from support import run_acton
 
 
 @pytest.mark.parametrize(
@@ -38,6 +35,12 @@ def test_bad_input_is_refused_before_anything_starts(word, message, corpus_folde
     assert not (tmp_path / "mlflow.db").exists()
 
 
+def test_a_job_without_a_tracking_server_is_refused(monkeypatch):
+    monkeypatch.setenv("RAY_JOB_CONFIG_JSON_ENV_VAR", "{}")
+    with pytest.raises(ActonError, match="a job's results would be lost"):
+        run_sweep(load_sweep("table3", []))
+
+
 def test_the_command_prints_one_line_and_fails(tmp_path):
     done = run_acton("inspect", "nowhere", cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr) == (1, "", "nowhere: no such file or folder.\n")
@@ -47,18 +50,3 @@ def test_a_terminal_without_unicode_does_not_end_a_command(tmp_path):
     write_bvh(tmp_path / "plié.bvh", 30)
     done = run_acton("inspect", "plié.bvh", cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert done.returncode == 0 and r"pli\xe9" in done.stdout, done.stderr
-
-
-def test_the_papers_protocol_runs_and_one_failed_trial_spares_the_others(tmp_path, one_worker):
-    words = ["size=tiny", "lexicon.sizes=[5,10]", "seeds=[0,1]", "variants.tan_all_frames.train.learning_rate=1e30"]
-    done = run_acton("sweep", "table2", f"data={write_aistpp_folder(tmp_path / 'aist')}", *words, cwd=tmp_path)
-    assert done.returncode == 1 and "Traceback" not in done.stderr
-    assert "All frames in the batch [train.learning_rate=1e30] (FAILED: seed 0, 1)" in done.stdout
-    assert "tan_all_frames seed 1 FAILED: the loss diverged" in done.stdout
-    assert re.search(r"Frames of other clips +(\| [\d.]+ ± [\d.]+ +){5}", done.stdout)
-    assert "tau" in set(pd.read_csv(tmp_path / "results/table2/results.csv")["metric"])
-    runs = {run.run.info.run_name: run for run in RunStore.open(f"sqlite:///{tmp_path}/mlflow.db", "acton").find({})}
-    assert {name for name, run in runs.items() if run.status == "FINISHED"} == {"tan seed 0", "tan seed 1"}
-    assert {run.status for run in runs.values()} == {"FINISHED", "FAILED"}
-    assert "failed:** the loss diverged" in runs["tan_all_frames seed 1"].tags["mlflow.note.content"]
-    assert runs["tan seed 0"].download("folds/PO_by_dancer/lexicons.safetensors", tmp_path)

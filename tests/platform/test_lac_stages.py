@@ -1,5 +1,6 @@
 """Generators, pre-trainings and fine-tunings as stages: what is shared, what waits, and what is refused."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -13,6 +14,7 @@ from acton_platform.sweep.schedule import Schedule
 from acton_platform.tracking import tags
 from acton_platform.tracking.run_store import RunStore
 from acton_platform.tracking.scores import read_scores
+from official_layouts import write_ntu_folder, write_pku_mmd_folder
 from support import small_corpus, write_corpus_folder
 
 
@@ -194,3 +196,22 @@ def test_any_encoder_is_fine_tuned_with_fractions_as_columns_and_labels_as_text(
     assert ["| raw", half, whole] in lines and ["| tan", "n/a", tan] in lines
     assert [[line[0] for line in lines].count(f"| {text}") for text in (r"=a\|b", "NA", r"\<i\>")] == [2, 2, 2]
     assert ",'=a|b," in (tmp_path / "out/per_class.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "write", "words", "column", "window"),
+    [
+        ("lac_pku_mmd", write_pku_mmd_folder, ["only=[composition_100]"], "official_event_map_50 ↑ 100%", "300"),
+        ("ntu", write_ntu_folder, [], "recognition_accuracy", None),
+    ],
+)
+def test_a_3d_dataset_has_its_own_generator_metric_and_window(
+    name, write, words, column, window, uri, sweep_here, tmp_path
+):
+    write(small_corpus(moves_per_take=3), tmp_path / name)
+    done = sweep_here(RunStore.open(uri, name), name, tmp_path / name, *words)
+    assert column in done.page and not re.search("over K|actons|FAILED|Trained on", done.page)
+    assert done.results.query("metric == @column.split()[0]")["value"].between(0, 1).any()
+    assert {trial.data.encoder_corpus for trial in done.outcomes} == {acton.load_corpus(tmp_path / name).fingerprint}
+    last = list(done.outcomes.values())[-1].record
+    assert last.run.data.params.get("segmentation.window_frames") == window

@@ -1,8 +1,6 @@
 """Sweeps on other people's machines. Lists of `Card`s stand in for GPUs."""
 
 import os
-import shutil
-from pathlib import Path
 
 import pytest
 import torch
@@ -15,10 +13,8 @@ from acton_platform.sweep.config import load_sweep
 from acton_platform.sweep.devices import Card, hide_faulty, local_cards
 from acton_platform.sweep.hardware_choice import choose_hardware
 from acton_platform.sweep.plan import Planner
-from acton_platform.tracking import tags
 from acton_platform.tracking.connection import database_path, database_uri, resolve_uri
 from acton_platform.tracking.run_store import RunStore
-from support import run_acton
 
 NEW, OLD, FAULTY = Card(None, "bfloat16"), Card(None, "float32"), Card("its driver is too old", "float32")
 
@@ -128,25 +124,3 @@ def test_a_database_lies_in_the_folder_that_it_was_named_in(name, tmp_path, monk
 def test_a_wrong_address_is_refused_at_once(address, message):
     with pytest.raises(ActonError, match=message):
         dashboard_address(address.format(free_port()), {})
-
-
-@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
-def test_cuda_errors_cost_no_trial_on_one_allotted_cpu_in_an_oddly_named_folder(corpus_folder, tmp_path):
-    folder = tmp_path / "50%20 why?"
-    shutil.copytree(corpus_folder, folder / "007")
-    shutil.copy(Path(__file__).with_name("faulty_method.py"), folder)
-    (tmp_path / "faults").write_text("sticky\nfull\n")
-    (folder / "faulty.yaml").write_text(
-        f"variants: {{a: {{method: faulty_method:Faulty, model.faults: {tmp_path}/faults}}}}"
-    )
-    words = ["faulty.yaml", "data=007", "size=tiny", "gpus=0", "seeds=[0,1]", "lexicon.sizes=[10]"]
-    one_cpu = {min(os.sched_getaffinity(0))}
-    done = run_acton("sweep", *words, cwd=folder, preexec_fn=lambda: os.sched_setaffinity(0, one_cpu))
-    assert done.returncode == 0, done.stderr
-    for cause in ("AcceleratorError: CUDA error: an illegal memory access", "OutOfMemoryError: CUDA out of memory"):
-        assert done.stderr.count(f"trying again ({cause}") == 1
-    assert (tmp_path / "cpus").read_text() == "1.0"
-    assert {path.name for path in tmp_path.iterdir()} == {folder.name, "faults", "cpus"}
-    runs = RunStore.existing(database_uri(folder / "mlflow.db"), "acton").find({tags.VARIANT: "a"})
-    assert [(run.status, tags.ERROR in run.tags) for run in runs] == [("FINISHED", False)] * 2
-    assert not list(folder.rglob("error.txt")) and len(list(folder.glob("mlruns/*/artifacts/tokenizer"))) == 2

@@ -2,33 +2,37 @@
 
 import os
 import pty
-import shlex
 import signal
 import subprocess
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import psutil
 import pytest
-from typer.testing import CliRunner
 
-from acton_platform.cli.app import app
-from acton_platform.sweep.config import load_sweep
-from acton_platform.sweep.driver import run_sweep
-from acton_platform.tracking import tags
+from acton_platform.tracking.connection import database_uri
 from acton_platform.tracking.run_store import RunStore
-from support import ACTON, kill_tree, run_acton, wait_until
+from support import ACTON, kill_tree, wait_until
+
+ON_LINUX = hasattr(os, "sched_getaffinity")
 
 
 @pytest.fixture
-def start(tmp_path, one_worker):
-    started = []
+def folder(tmp_path):
+    """Its name means something else in an address."""
+    (tmp_path / "50%20 why?").mkdir()
+    return tmp_path / "50%20 why?"
+
+
+@pytest.fixture
+def start(folder):
+    """On one allotted CPU, as under Slurm."""
+    started, allotted = [], ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))] if ON_LINUX else []
 
     def start(*words, terminal=None):
-        command = [*ACTON, "sweep", *map(str, words)]
+        command = [*allotted, *ACTON, "sweep", *map(str, words)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         pipes |= {"stdout": terminal} if terminal else {}
-        started.append(subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **pipes))
+        started.append(subprocess.Popen(command, cwd=folder, start_new_session=True, **pipes))
         return started[-1]
 
     yield start
@@ -45,9 +49,9 @@ def has_ended(process):
 
 
 def test_ctrl_c_a_closed_terminal_a_truncated_checkpoint_and_killing_the_driver_or_a_worker_lose_nothing(
-    paced, start, tmp_path
+    paced, start, folder, tmp_path
 ):
-    run_store = RunStore.open(f"sqlite:///{tmp_path}/mlflow.db", "acton")
+    run_store = RunStore.open(database_uri(folder / "mlflow.db"), "acton")
     driver = start(paced.file)
     paced.wait_for_checkpoints(run_store)
     os.killpg(driver.pid, signal.SIGINT)
@@ -63,7 +67,7 @@ def test_ctrl_c_a_closed_terminal_a_truncated_checkpoint_and_killing_the_driver_
     os.killpg(driver.pid, signal.SIGHUP)  # as the window's shell does
     assert driver.wait(60) == 130 and [run.status for run in run_store.find({})] == ["KILLED", "KILLED"]
 
-    artifacts = Path(urlsplit(run_store.find({})[1].run.info.artifact_uri).path)
+    artifacts = Path.from_uri(run_store.find({})[1].run.info.artifact_uri)
     newest = max(artifacts.glob("resume/*"), key=lambda path: path.stat().st_mtime)
     os.truncate(newest, newest.stat().st_size // 2)
     driver = start(paced.file)
@@ -79,46 +83,6 @@ def test_ctrl_c_a_closed_terminal_a_truncated_checkpoint_and_killing_the_driver_
     output = driver.communicate(timeout=120)[0]
     assert driver.returncode == 0, output
     paced.assert_ended_as_if_undisturbed(run_store)
-    assert not list(artifacts.glob("resume/*"))
-
-
-def test_two_sweeps_at_once_share_their_work_and_later_ones_add_only_what_is_new(
-    start, corpus_folder, tmp_path, monkeypatch, capsys
-):
-    words = [f"data={corpus_folder}", "size=tiny", "gpus=0", "lexicon.sizes=[10]"]
-    for driver in [start("table2", *words), start("table3", "only=[tan,raw]", *words)]:
-        output = driver.communicate(timeout=200)[0]
-        assert driver.returncode == 0, output
-    run_store = RunStore.open(f"sqlite:///{tmp_path}/mlflow.db", "acton")
-    before = {run.id: run for run in run_store.find({})}
-    assert [run.status for run in before.values()] == ["FINISHED"] * (2 + 3)
-
-    first_tables = (tmp_path / "results/table2/tables.md").read_text()
-    words += ["only=[tan,tan_all_frames]", "seeds=[0,1]", "variants.tan_all_frames.lexicon.sizes=[12]"]
-    monkeypatch.chdir(tmp_path)
-    assert run_sweep(load_sweep("table2", words), dry_run=True) == 0
-    plan = " ".join(capsys.readouterr().out.split())
-    assert "tan seed 0 | done" in plan and "tan seed 1 | new: train 10 steps, score | 1 | 0" in plan
-    assert "tan_all_frames seed 0 | new: score" in plan and plan.endswith("1 done, 3 to run.")
-    assert len(run_store.find({})) == len(before)
-
-    assert run_acton("sweep", "table2", *words, cwd=tmp_path).returncode == 0
-    second = next(run for run in run_store.find({tags.SWEEP_NAME: "table2"}) if run.id not in before)
-    override = "variants.tan_all_frames.lexicon.sizes=[12]"
-    assert second.name.endswith(override) and second.run.data.params["overrides"].endswith(override)
-    assert shlex.split(second.tags[tags.COMMAND]) == ["acton", "sweep", "table2", *words]
-    tables = (tmp_path / "results/table2/tables.md").read_text()
-    assert override in tables.partition("\n")[0] and f"Sweep {second.short_id}: acton sweep table2" in tables
-    assert "All frames in the batch [lexicon.sizes=[12]]" in tables
-    [earlier] = tmp_path.glob("results/table2/earlier/*/tables.md")
-    assert earlier.read_text() == first_tables
-    compared = CliRunner().invoke(app, ["compare", "table2"], catch_exceptions=False).stdout
-    assert "tan_all_frames#1" in compared and "tan_all_frames#2" in compared
-    new = {
-        run.run.info.run_name: run.tags for run in run_store.find({}) if run.id not in before and tags.TRIAL in run.tags
-    }
-    assert {name: "acton.trained_in" in its_tags for name, its_tags in new.items()} == {
-        "tan seed 1": False,
-        "tan_all_frames seed 0": True,
-        "tan_all_frames seed 1": False,
-    }
+    assert not list(artifacts.glob("resume/*")) and (artifacts / "tokenizer").is_dir()
+    assert artifacts.is_relative_to(folder) and list(tmp_path.glob("50*")) == [folder]
+    assert (tmp_path / "cpus").read_text() == "1.0" or not ON_LINUX

@@ -1,29 +1,13 @@
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from scipy import stats
-from typer.testing import CliRunner
 
 from acton import ActonError
-from acton_platform.cli.app import app
 from acton_platform.reporting.layout import correlation_table
 from acton_platform.sweep.config import load_sweep
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.search_space import Dimension, SearchConfig
-from acton_platform.tracking import tags
-from acton_platform.tracking.run_store import RunStore
-from support import run_acton
-
-STUDENT = """
-from acton.methods.tan import Tan
-
-class Student(Tan):
-    def prepare(self, bank, upstream):
-        self.load_state_dict(upstream["teacher"].state_dict())
-"""
 
 
 def planned(corpus, name, *words):
@@ -76,28 +60,3 @@ def test_correlations_match_scipy():
     table = correlation_table(pd.DataFrame(rows, columns=["variant", "seed", "metric", "value"]), ["a", "b"])
     expected = [f"{test(*points.T).statistic:+.2f}" for test in (stats.pearsonr, stats.spearmanr, stats.kendalltau)]
     assert table.rows == [["a and b", *expected, "12"]]
-
-
-def test_an_optuna_search_with_early_stopping_and_a_needed_variant(corpus_folder, tmp_path, monkeypatch):
-    (tmp_path / "student.py").write_text(STUDENT)
-    variants = {"student": {"method": "student:Student", "needs": {"teacher": "tan"}, "train.steps": 0}}
-    search = {"sampler": "optuna", "samples": 7, "asha": {"rungs": 2, "reduction": 2}}
-    sweep = {"include": "table8", "size": "tiny", "train.steps": 20, "variants": variants, "search": search}
-    (tmp_path / "search.yaml").write_text(yaml.safe_dump(sweep))
-    words = ["sweep", "search.yaml", f"data={corpus_folder}", "gpus=0", "lexicon.sizes=[10]"]
-    done = run_acton(*words, cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    run_store = RunStore.open(f"sqlite:///{tmp_path}/mlflow.db", "acton")
-    runs = {run.tags[tags.VARIANT]: run for run in run_store.find({})[1:]}
-    assert runs.pop("student").run.data.metrics["nmi"] == runs.pop("tan").run.data.metrics["nmi"]
-
-    stopped = [run for run in runs.values() if tags.STOPPED_BY in run.tags]
-    assert len(runs) == 7 and 0 < len(stopped) < 7 and {run.status for run in stopped} == {"KILLED"}
-    assert {max(run.history("loss")) for run in stopped} <= {5, 10}
-    assert len(re.findall(r"stopped at step", done.stdout)) == len(stopped) and "Spearman" in done.stdout
-    assert all(run.tags[tags.DESCRIPTION].startswith("This trial was stopped at step") for run in stopped)
-    assert "validation performers" in done.stdout
-
-    monkeypatch.chdir(tmp_path)
-    again = CliRunner().invoke(app, words)
-    assert "9 trials at size tiny, 0 to run" in again.stderr and again.stdout == done.stdout

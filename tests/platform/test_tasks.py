@@ -16,7 +16,7 @@ from acton_platform.tracking import tags
 from acton_platform.tracking.run_store import RunStore
 from acton_platform.tracking.scores import read_scores
 from official_layouts import write_pku_mmd_folder
-from support import run_acton, write_aistpp_folder
+from support import write_aistpp_folder
 
 EVERYTHING = ("tasks=[genre,detection]", "genre.skeletons=true", "report=true")
 
@@ -109,25 +109,22 @@ def test_on_aistpp_genre_has_its_own_encoder_and_shares_the_row(run_store, run_h
     assert (tmp_path / "out" / "genre_accuracy_against_k.png").exists()
 
 
-def test_the_pku_mmd_sweep_runs_on_the_official_layout(corpus, tmp_path):
+def test_the_pku_mmd_sweep_runs_on_the_official_layout(corpus, run_store, sweep_here, tmp_path):
     write_pku_mmd_folder(corpus, tmp_path / "pku")
-    words = ["data=pku", "size=tiny", "gpus=0", "only=[tan,invariant_statistics]", "lexicon.sizes=[20,40]"]
-    done = run_acton("sweep", "pku_mmd", *words, "detection.labelled=[2]", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    assert "## Table 3: methods on PKU-MMD" in done.stdout and "## Table 4" in done.stdout and "n/a" not in done.stdout
-    results = pd.read_csv(tmp_path / "results/pku_mmd/results.csv").set_index(["variant", "metric"])["value"]
+    words = ["only=[tan,invariant_statistics]", "lexicon.sizes=[20,40]", "detection.labelled=[2]"]
+    done = sweep_here(run_store, "pku_mmd", tmp_path / "pku", *words)
+    assert "## Table 3: methods on PKU-MMD" in done.page and "## Table 4" in done.page and "n/a" not in done.page
+    results = done.results.set_index(["variant", "metric"])["value"]
     assert results.sort_index()["invariant_statistics", "soft_map_a_50"].item() > 0.5
-    parent = RunStore.open(f"sqlite:///{tmp_path}/mlflow.db", "acton").find({})[0]
-    assert parent.download("soft_against_labelled.png", tmp_path)
-    assert set(pd.read_csv(parent.download("by_labelled.csv", tmp_path))["labelled"]) == {2, 12}
+    assert done.parent.download("soft_against_labelled.png", tmp_path)
+    assert set(pd.read_csv(done.parent.download("by_labelled.csv", tmp_path))["labelled"]) == {2, 12}
 
 
-def test_the_steadiness_sweep_scores_each_fault_and_a_second_device(corpus, corpus_folder, tmp_path):
-    words = [f"data={corpus_folder}", f"steadiness.device_data={corpus_folder}", "size=tiny", "gpus=0", "seeds=[0]"]
-    done = run_acton("sweep", "steadiness", *words, "only=[default,unrepaired]", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    assert "The default without repair" in done.stdout and "n/a" not in done.stdout
-    kappa = pd.read_csv(tmp_path / "results/steadiness/results.csv").groupby(["metric", "variant"])["value"].mean()
+def test_the_steadiness_sweep_scores_each_fault_and_a_second_device(corpus_folder, run_store, sweep_here):
+    words = [f"steadiness.device_data={corpus_folder}", "seeds=[0]", "only=[default,unrepaired]"]
+    done = sweep_here(run_store, "steadiness", corpus_folder, *words)
+    assert "The default without repair" in done.page and "n/a" not in done.page
+    kappa = done.results.groupby(["metric", "variant"])["value"].mean()
     assert (kappa["steady_device"] == 1).all()  # the second device's files are the first's
     assert kappa["steady_glitches", "default"] > kappa["steady_glitches", "unrepaired"] + 0.05
 

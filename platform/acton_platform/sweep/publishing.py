@@ -98,4 +98,5 @@ def _store(files: Mapping[str, str | Figure], parent: RunRecord, out: Path | Non
 def _how_to_open(uri: str) -> str:
     if is_server(uri):
         return ""
-    return ", after `make ui`" if is_default_store(uri) else f", after `mlflow ui --backend-store-uri {uri}`"
+    command = "make ui" if is_default_store(uri) else f"mlflow ui --backend-store-uri {shlex.quote(uri)}"
+    return f", after `{command}`"

@@ -1,14 +1,11 @@
 """Corpora stored in MLflow under their fingerprints, for nodes that share no disk with the submitter."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import batched
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mlflow.exceptions import MlflowException
-from mlflow.utils import get_results_from_paginated_fn
 from requests import HTTPError
 
 from acton.caches import CORPORA, entry_lock, mark_used, pin
@@ -19,7 +16,7 @@ from acton.errors import ActonError
 from acton.files import atomic_write
 from acton_platform.tracking import tags
 from acton_platform.tracking.connection import existing_store, is_denied, resolve_uri
-from acton_platform.tracking.run_store import IDS_PER_QUERY, PAGE, RunRecord, RunStore
+from acton_platform.tracking.run_store import RunRecord, RunStore, experiments, search_runs
 
 EXPERIMENT = "acton corpora"
 STORED = "mlflow:"
@@ -88,16 +85,11 @@ def corpus_on_this_node(fingerprint: str, tracking_uri: str | None) -> Corpus:
     )
 
 
-def _holders(fingerprint: str, uri: str) -> Iterator[RunRecord]:
+def _holders(fingerprint: str, uri: str) -> list[RunRecord]:
     """The runs that store a corpus, in every experiment that this user may read."""
     with existing_store(uri) as client:
-        experiments = get_results_from_paginated_fn(
-            lambda size, token: client.search_experiments(max_results=size, page_token=token), PAGE
-        )
-    query = f"tags.`{tags.done(ARTIFACT)}` = '{fingerprint}'"
-    for ids in batched((experiment.experiment_id for experiment in experiments), IDS_PER_QUERY, strict=False):
-        for run in client.search_runs(list(ids), query):
-            yield RunRecord(RunStore(uri, run.info.experiment_id), run)
+        ids = [experiment.experiment_id for experiment in experiments(client)]
+    return search_runs(uri, ids, f"tags.`{tags.done(ARTIFACT)}` = '{fingerprint}'")
 
 
 def _intact(folder: Path, fingerprint: str) -> Corpus | None:

@@ -5,13 +5,12 @@ from functools import cached_property
 
 from mlflow import MlflowClient
 from mlflow.store.artifact.utils.models import get_model_name_and_version
-from mlflow.utils import get_results_from_paginated_fn
 
 from acton.errors import ActonError
 from acton.settings import require
 from acton_platform.tracking import tags
 from acton_platform.tracking.connection import without_password
-from acton_platform.tracking.run_store import PAGE, RUN_ID, RunRecord, RunStore, search_runs
+from acton_platform.tracking.run_store import RUN_ID, RunRecord, RunStore, experiments, search_runs
 
 ID_START = re.compile("[0-9a-f]{4,31}")
 ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+:/")
@@ -86,10 +85,7 @@ class RunNames:
 
     @cached_property
     def _experiment_ids(self) -> list[str]:
-        experiments = get_results_from_paginated_fn(
-            lambda size, token: self.client.search_experiments(max_results=size, page_token=token), PAGE
-        )
-        ids = [one.experiment_id for one in experiments if self.experiment in (None, one.name)]
+        ids = [one.experiment_id for one in experiments(self.client) if self.experiment in (None, one.name)]
         if self.experiment is not None and not ids:
             raise ActonError(f"there is no experiment {self.experiment!r}; leave out --experiment to search them all.")
         return ids

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, Run, RunTag
+from mlflow.entities import Experiment, Metric, Param, Run, RunTag
 from mlflow.store.artifact.artifact_repo import ArtifactRepository
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from mlflow.store.artifact.local_artifact_repo import LocalArtifactRepository
@@ -85,6 +85,15 @@ class RunStore:
         record = RunRecord(self, self.client.create_run(self.experiment_id, tags=tags, run_name=name))
         record.log_settings(settings)
         return record
+
+
+def experiments(client: MlflowClient) -> list[Experiment]:
+    """All that this user may read."""
+    return list(
+        get_results_from_paginated_fn(
+            lambda size, token: client.search_experiments(max_results=size, page_token=token), PAGE
+        )
+    )
 
 
 def search_runs(uri: str, experiment_ids: Sequence[str], query: str) -> list[RunRecord]:
