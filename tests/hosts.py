@@ -7,8 +7,10 @@ import ipaddress
 import json
 import os
 import re
+import socketserver
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import psutil
@@ -24,6 +26,7 @@ BOOT = """
 set -e
 hostname "$1"
 mount --bind "$3/names" /etc/hosts
+mount --bind "$3/resolver" /etc/resolv.conf
 mount -t tmpfs shm /dev/shm
 mount --bind "$2" "$3"
 echo up
@@ -34,6 +37,21 @@ WATCH = ["strace", "--daemonize", "-f", "-qq", "--seccomp-bpf", "-e", "trace=con
 
 def ip(*words):
     return subprocess.check_output(["ip", *map(str, words)], text=True)
+
+
+class NameServer(socketserver.BaseRequestHandler):
+    """Notes the name in each question, and knows no address for it. gRPC asks about names that /etc/hosts has, too."""
+
+    def handle(self):
+        question, connection = self.request
+        labels, at = [], 12
+        while length := question[at]:
+            labels.append(question[at + 1 : at + 1 + length].decode())
+            at += 1 + length
+        self.server.asked.add(".".join(labels))
+        connection.sendto(
+            question[:2] + bytes.fromhex("8180 0001 0000 0000 0000") + question[12 : at + 5], self.client_address
+        )
 
 
 class Network:
@@ -48,6 +66,10 @@ class Network:
         self.addresses = {name: str(SUBNET[number]) for number, name in enumerate(names, 1)}
         lines = [f"{address} {name}\n" for name, address in ({"localhost": "127.0.0.1"} | self.addresses).items()]
         (folder / "names").write_text("".join(lines))
+        (folder / "resolver").write_text(f"nameserver {SWITCH}\n")
+        self.name_server = socketserver.UDPServer((SWITCH, 53), NameServer)
+        self.name_server.asked = set()
+        threading.Thread(target=self.name_server.serve_forever, daemon=True).start()
 
     def boot(self, name):
         self.hosts.append(Host(self, name))
@@ -56,16 +78,17 @@ class Network:
     def close(self):
         for host in self.hosts:
             host.power_off()
+        self.name_server.shutdown()
 
     def strangers(self):
-        """What any process of any host tried to connect to, other than these hosts. A name server counts."""
+        """What any process of any host tried to connect to or to look up, other than these hosts."""
         traces = "".join(trace.read_text() for host in self.hosts for trace in host.disk.glob("*.trace"))
         tried = re.findall(r'sin6?_port=htons\((\d+)\).*?"([^"]+)"', traces)
         assert tried
         addresses = {(ipaddress.ip_address(address.removeprefix("::ffff:")), port) for port, address in tried}
         ours = {(address, port) for address, port in addresses if address in SUBNET or address.is_loopback}
-        ours = {(address, port) for address, port in ours if port != "53"}
-        return {f"{address}:{port}" for address, port in addresses - ours} - {f"{ROUTE_QUESTION}:53"}
+        others = {f"{address}:{port}" for address, port in addresses - ours} - {f"{ROUTE_QUESTION}:53"}
+        return others | (self.name_server.asked - {"localhost", *self.addresses})
 
 
 class Host:

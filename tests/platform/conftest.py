@@ -101,6 +101,7 @@ def paced(tmp_path, corpus_folder, scores_of_seed):
 
     return SimpleNamespace(
         file=tmp_path / "paced.yaml",
+        hold=lambda: brake.write_text("hold"),
         hurry=brake.unlink,
         wait_for_checkpoints=wait_for_checkpoints,
         assert_ended_as_if_undisturbed=assert_ended_as_if_undisturbed,

@@ -231,5 +231,7 @@ def test_a_user_who_may_only_read_is_told_what_to_ask_for(server, head, laptop):
     assert laptop.log("refused").startswith("MLflow does not let this user write to the experiment private; ask")
 
 
-def test_nothing_tried_a_metadata_address_or_any_other_stranger(network, server, head):
+def test_nothing_tried_a_metadata_address_or_any_other_stranger(network, server, head, laptop):
     assert not network.strangers()
+    laptop.start("probe", "getent", "hosts", "stranger.test").wait()
+    assert network.strangers() == {"stranger.test"}  # so one would have been seen

@@ -98,12 +98,14 @@ def test_a_large_corpus_and_a_users_method_reach_both_nodes(cluster, corpus_fold
     (tmp_path / "both.yaml").write_text("include: [paced, research/mine]")
     shutil.copy(documented_method.with_name("my_method.py"), tmp_path)
     words = [f"data={large}", "seeds=[0,1,2]", "only=[paced,forecast]", "checkpoint_seconds=60", "experiment=large"]
+    words += ["variants.paced.train.steps=40"]
+    paced.hold()
     shutil.copytree(corpus_folder, cluster.folder / "other.v2")  # where no node would look
     words += ["variants.forecast.encoder_data=other.v2", "variants.forecast.train.steps=10"]
     (cluster.folder / "other.v2" / "segments.csv").unlink()
     run_store = RunStore.open(cluster.local.tracking_uri, "large")
     submitter = submit(cluster, tmp_path / "both.yaml", *words)
-    # Three slow trials fill all three CPUs.
+    # Three trials that are held fill all three CPUs.
     wait_until(
         lambda: len({run.tags.get(tags.NODE) for run in run_store.find({})} - {None}) == 2, "trials on both nodes"
     )
@@ -144,7 +146,7 @@ def test_plain_job_submit_places_trials_on_gpus_that_work_and_have_room(cluster,
     words += ["only=[tan,faulty,raw]", "variants.faulty.method=faulty_method:Faulty"]
     refused = submit_plainly(*words)
     assert refused.returncode == 1 and "gpus=0.6: no node has a GPU that works" in refused.stdout
-    assert refused.stdout.count("No GPU trials go to the node") == 2
+    assert refused.stdout.partition("gpus=0.6: no node")[0].count("No GPU trials go to the node") == 2
 
     # Two such trials don't fit on one card, so one of them tries the head's.
     done = submit_plainly(*words, worker_process_setup_hook="pretend_gpu.install")
