@@ -132,7 +132,7 @@ def test_somebody_elses_file_and_any_model_are_left_alone(command):
 def test_a_folder_of_results_or_a_model_replaces_nothing_else():
     for name in ("results.csv", "figure5_actons.svg"):
         Path(name).write_text("mine")
-    assert_refused("sweep table2 out=. --dry-run", "results.csv: it exists, and no sweep wrote it")
+    assert_refused("sweep table2 out=results.csv --dry-run", "results.csv: this is a file")
     assert_refused("report model data --out o.html --figures .", "figure5_actons.svg: it exists")
     assert_refused("fit data method=lac --generator gen --out gen --overwrite", "this is an input")
     assert_refused("fit method=raw data --out model/new", "inside the model")

@@ -46,6 +46,13 @@ STRACE = [
 VARIANTS = 12  # at this size tan_one_pass is tan, and they share a run
 
 
+@pytest.fixture(scope="module", autouse=True)
+def no_checkout_on_the_path():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONPATH", raising=False)
+        yield
+
+
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """The programs of a new environment that has the wheel. It borrows our libraries, but can't see the checkout."""
