@@ -5,9 +5,9 @@ import json
 import os
 import re
 import shlex
-import shutil
 import signal
 import subprocess
+import sys
 from collections import Counter
 from contextlib import chdir, closing, redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -34,13 +34,6 @@ DATASETS = {
     "tsu": (write_tsu_folder, ["only=[composition_10,composition_100,retargeting_100,random_100]"]),
     "charades": (write_charades_folder, ["only=[composition_100]", "rate=25"]),
 }
-STUDENT = """
-from acton.methods.tan import Tan
-
-class Student(Tan):
-    def prepare(self, bank, upstream):
-        self.load_state_dict(upstream["teacher"].state_dict())
-"""
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +44,13 @@ def sweep():
         return SimpleNamespace(returncode=status, stdout=stdout.getvalue(), stderr=stderr.getvalue())
 
     on_sigterm = signal.getsignal(signal.SIGTERM)
-    with patch.dict(os.environ, ONE_WORKER), closing(RaySession()) as session:
+    methods = str(Path(__file__).parent)  # workers get their search path when Ray starts
+    path = {"PYTHONPATH": os.pathsep.join(filter(None, [methods, os.environ.get("PYTHONPATH")]))}
+    with (
+        patch.dict(os.environ, ONE_WORKER | path),
+        patch("sys.path", [*sys.path, methods]),
+        closing(RaySession()) as session,
+    ):
         yield run
     signal.signal(signal.SIGTERM, on_sigterm)
 
@@ -127,8 +126,7 @@ def test_the_papers_protocol_runs_and_one_failed_trial_spares_the_others(sweep, 
 
 
 def test_an_optuna_search_with_early_stopping_and_a_needed_variant(sweep, corpus_folder, tmp_path):
-    (tmp_path / "student.py").write_text(STUDENT)
-    variants = {"student": {"method": "student:Student", "needs": {"teacher": "tan"}, "train.steps": 0}}
+    variants = {"student": {"method": "student_method:Student", "needs": {"teacher": "tan"}, "train.steps": 0}}
     search = {"sampler": "optuna", "samples": 7, "asha": {"rungs": 2, "reduction": 2}}
     settings = {"include": "table8", "train.steps": 20, "variants": variants, "search": search}
     (tmp_path / "search.yaml").write_text(yaml.safe_dump(settings))
@@ -196,7 +194,6 @@ def test_two_sweeps_at_once_share_their_work_and_later_ones_add_only_what_is_new
 
 
 def test_a_worker_that_a_cuda_error_has_ruined_is_replaced_and_costs_no_trial(sweep, corpus_folder, tmp_path):
-    shutil.copy(Path(__file__).with_name("faulty_method.py"), tmp_path)
     (tmp_path / "fault").touch()
     variants = {"a": {"method": "faulty_method:Faulty", "model.fault": str(tmp_path / "fault")}}
     (tmp_path / "faulty.yaml").write_text(yaml.safe_dump({"variants": variants}))
