@@ -25,6 +25,7 @@ from acton_platform.cli.app import app
 from acton_platform.cli.models import load_model
 from acton_platform.cluster.local import free_port
 from acton_platform.network import NO_TELEMETRY
+from acton_platform.sweep.config import load_sweep
 from acton_platform.tracking import tags
 from acton_platform.tracking.run_store import RunStore
 from benchmarks.takes import write_bvh
@@ -43,7 +44,7 @@ STRACE = [
     "-o",
     "trace",
 ]
-VARIANTS = 12  # at this size tan_one_pass is tan, and they share a run
+VARIANTS = len(load_sweep("default", []).config.variants) - 1  # at this size tan_one_pass is tan, and they share a run
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -54,6 +54,7 @@ def test_tasks_leave_the_earlier_stages_and_their_code_alone(corpus):
     assert "report" not in keys(corpus) and "report" in keys(corpus, size="small")
     for stage in planner(corpus, *EVERYTHING).trials()[0].stages:
         ours = [name for name in source_files(*stage.modules) if name.startswith(("acton.tasks.", "acton.report."))]
+        ours = set(ours) - {"acton.tasks.labels"}  # no task: the protocols share it
         assert bool(ours) == (stage.kind not in ("train", "lexicons", "scores"))
 
 

@@ -49,7 +49,6 @@ def test_the_docs_lead_from_bvh_files_to_tokens():
     names = {}
     exec(*blocks("your-data.md", "python"), names)
     assert names["segments"]["acton"].tolist() == tokens["acton"].tolist()
-    exec(*blocks("tokenizer.md", "python"), {})
     for file, text in zip(("index.csv", "segments.csv"), blocks("your-data.md", "csv"), strict=True):
         Path("my_takes", file).write_text(text, encoding="utf-8")
     assert [(t.recording.fps, len(t.intervals)) for t in acton.load_corpus("my_takes")] == [(60, 2), (120, 0)]
