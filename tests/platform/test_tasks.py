@@ -52,8 +52,9 @@ def test_a_setting_changes_only_the_stages_that_depend_on_it(corpus, word, chang
 def test_tasks_leave_the_earlier_stages_and_their_code_alone(corpus):
     assert keys(corpus).items() < keys(corpus, *EVERYTHING).items()
     assert "report" not in keys(corpus) and "report" in keys(corpus, size="small")
+    of_tasks = "acton.tasks.", "acton.report.", "acton.evaluation.genre"
     for stage in planner(corpus, *EVERYTHING).trials()[0].stages:
-        ours = [name for name in source_files(*stage.modules) if name.startswith(("acton.tasks.", "acton.report."))]
+        ours = [name for name in source_files(*stage.modules) if name.startswith(of_tasks)]
         ours = set(ours) - {"acton.tasks.labels"}  # no task: the protocols share it
         assert bool(ours) == (stage.kind not in ("train", "lexicons", "scores"))
 
