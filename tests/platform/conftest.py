@@ -1,15 +1,21 @@
 import re
 import shutil
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 import torch
 import yaml
+from ray import cloudpickle
 
 import acton
 from acton.evaluation.protocols import split_corpus
 from acton.evaluation.scoring import ScoreConfig, score_fold
+from acton_platform.sweep.config import load_sweep
+from acton_platform.sweep.plan import Planner
+from acton_platform.sweep.publishing import publish
 from acton_platform.sweep.trial_run import TrialRun
 from acton_platform.tracking import tags
 from acton_platform.tracking.outcomes import outcome_of
@@ -20,19 +26,19 @@ SETTINGS = {"size": "tiny", "train": {"steps": 400}, "lexicon": {"sizes": [10]}}
 
 
 @pytest.fixture(scope="session")
-def undisturbed_scores(corpus_folder):
-    threads, corpus = torch.get_num_threads(), acton.load_corpus(corpus_folder)
-    torch.set_num_threads(1)  # as in a trial
-    tokenizer = acton.Tokenizer.fit(corpus, method="tan", device="cpu", **SETTINGS)
-    scores = score_fold(tokenizer, split_corpus(corpus).folds[0], ScoreConfig())[0]
-    torch.set_num_threads(threads)
-    return scores
+def scores_of_seed(corpus_folder):
+    """Those of the paced trial, if nothing disturbs it."""
 
+    @cache
+    def scores_of(seed):
+        threads, corpus = torch.get_num_threads(), acton.load_corpus(corpus_folder)
+        torch.set_num_threads(1)  # as in a trial
+        tokenizer = acton.Tokenizer.fit(corpus, method="tan", device="cpu", seed=seed, **SETTINGS)
+        scores = score_fold(tokenizer, split_corpus(corpus).folds[0], ScoreConfig())[0]
+        torch.set_num_threads(threads)
+        return scores
 
-@pytest.fixture
-def one_worker(monkeypatch):
-    """For sweeps started from here on. Each further worker takes longer to start than a tiny trial does to run."""
-    monkeypatch.setenv("RAY_OVERRIDE_RESOURCES", '{"CPU": 1}')
+    return scores_of
 
 
 @pytest.fixture
@@ -50,7 +56,25 @@ def run_here(tmp_path):
 
 
 @pytest.fixture
-def paced(tmp_path, corpus_folder, undisturbed_scores):
+def sweep_here(run_here, tmp_path):
+    """Runs a tiny sweep's trials one by one without Ray, and publishes them. Each is pickled, as for a worker."""
+
+    def sweep(run_store, name, data, *words):
+        plan = Planner(load_sweep(name, [f"data={data}", *words]), acton.load_corpus(data), "tiny")
+        outcomes = {
+            trial: run_here(cloudpickle.loads(cloudpickle.dumps(trial)), run_store, *plan.corpora.values())
+            for trial in plan.trials()
+        }
+        parent, out = run_store.create(name, {}, {}), tmp_path / "results"
+        assert publish(plan, outcomes, parent, out)
+        page, results = (out / "tables.md").read_text(), pd.read_csv(out / "results.csv")
+        return SimpleNamespace(parent=parent, page=page, results=results, outcomes=outcomes)
+
+    return sweep
+
+
+@pytest.fixture
+def paced(tmp_path, corpus_folder, scores_of_seed):
     """A sweep of one slow trial that checkpoints often."""
     brake = tmp_path / "brake"
     brake.touch()
@@ -73,10 +97,11 @@ def paced(tmp_path, corpus_folder, undisturbed_scores):
         assert (parent.status, run.status) == ("FINISHED", "FINISHED")
         assert int(run.tags["acton.resumed_from_step"]) > 0
         assert [point.step for point in run_store.client.get_metric_history(run.id, "loss")] == list(range(10, 401, 10))
-        assert read_scores(run) == undisturbed_scores
+        assert read_scores(run) == scores_of_seed(0)
 
     return SimpleNamespace(
         file=tmp_path / "paced.yaml",
+        hold=lambda: brake.write_text("hold"),
         hurry=brake.unlink,
         wait_for_checkpoints=wait_for_checkpoints,
         assert_ended_as_if_undisturbed=assert_ended_as_if_undisturbed,

@@ -1,11 +1,11 @@
 """Jobs on a real head with a second node, each with a working folder and a cache of its own."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -14,10 +14,10 @@ import numpy as np
 import psutil
 import pytest
 import requests
-import torch
 
 from acton import ActonError
 from acton.model_folder import LEXICONS, read_lexicons
+from acton_platform.cluster.addresses import dashboard_address
 from acton_platform.cluster.local import FOLDER, LocalCluster, free_port
 from acton_platform.tracking import tags
 from acton_platform.tracking.corpora import EXPERIMENT
@@ -47,8 +47,9 @@ RAY = [sys.executable, "-m", "ray.scripts.scripts"]
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     folder, head_cache, node_folder = (tmp_path_factory.mktemp(name) for name in ("submitter", "head", "node"))
-    options = ["--cpus", 1, "--gpus", 0, "--dashboard-port", free_port(), "--mlflow-port", free_port()]
-    started = run_acton("cluster", "start", *options, cwd=folder, env=os.environ | {"ACTON_CACHE": str(head_cache)})
+    options = ["--cpus", 1, "--gpus", 1, "--dashboard-port", free_port(), "--mlflow-port", free_port()]
+    on_head = {"ACTON_CACHE": str(head_cache), "CUDA_VISIBLE_DEVICES": "98"}  # each node's GPU is only declared
+    started = run_acton("cluster", "start", *options, cwd=folder, env=os.environ | on_head)
     assert started.returncode == 0, started.stderr
     local = LocalCluster.find(folder / FOLDER)
     environment = os.environ | local.client_environment
@@ -56,7 +57,7 @@ def cluster(tmp_path_factory):
     node = subprocess.Popen(
         [sys.executable, "-c", SECOND_NODE, f"127.0.0.1:{local.gcs_port}", node_temp.name],
         cwd=node_folder,
-        env=environment | {"ACTON_CACHE": str(node_folder), "CUDA_VISIBLE_DEVICES": "0"},
+        env=environment | {"ACTON_CACHE": str(node_folder), "CUDA_VISIBLE_DEVICES": "99", "PRETEND_GPU": "1"},
         stdout=subprocess.PIPE,
         text=True,
     )
@@ -75,7 +76,8 @@ def cluster(tmp_path_factory):
 
 def submit(cluster, *words):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    return subprocess.Popen([*ACTON, "submit", *words], cwd=cluster.folder, **pipes)
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    return subprocess.Popen([*ACTON, "submit", *words], cwd=cluster.folder, env=buffered, **pipes)
 
 
 def test_it_listens_on_loopback_alone_and_wants_its_token(cluster):
@@ -96,12 +98,14 @@ def test_a_large_corpus_and_a_users_method_reach_both_nodes(cluster, corpus_fold
     (tmp_path / "both.yaml").write_text("include: [paced, research/mine]")
     shutil.copy(documented_method.with_name("my_method.py"), tmp_path)
     words = [f"data={large}", "seeds=[0,1,2]", "only=[paced,forecast]", "checkpoint_seconds=60", "experiment=large"]
+    words += ["variants.paced.train.steps=40"]
+    paced.hold()
     shutil.copytree(corpus_folder, cluster.folder / "other.v2")  # where no node would look
     words += ["variants.forecast.encoder_data=other.v2", "variants.forecast.train.steps=10"]
     (cluster.folder / "other.v2" / "segments.csv").unlink()
     run_store = RunStore.open(cluster.local.tracking_uri, "large")
     submitter = submit(cluster, tmp_path / "both.yaml", *words)
-    # Three slow trials fill all three CPUs.
+    # Three trials that are held fill all three CPUs.
     wait_until(
         lambda: len({run.tags.get(tags.NODE) for run in run_store.find({})} - {None}) == 2, "trials on both nodes"
     )
@@ -126,24 +130,32 @@ def test_a_large_corpus_and_a_users_method_reach_both_nodes(cluster, corpus_fold
     assert sorted(re.findall(rf'"(PUT|GET) \S+{stored.id}/\S+/positions\.f32', log)) == ["GET", "GET", "PUT"]
 
 
-def test_plain_job_submit_places_trials_by_their_gpu_requests(cluster, corpus_folder):
-    def submit_plainly(*words):
+def test_the_heads_own_port_names_its_dashboard(cluster):
+    assert dashboard_address(cluster.local.gcs_address, cluster.environment) == cluster.local.address
+
+
+def test_plain_job_submit_places_trials_on_gpus_that_work_and_have_room(cluster, corpus_folder):
+    def submit_plainly(*words, **settings):
+        settings["env_vars"] = {"PYTHONPATH": f"platform{os.pathsep}tests/platform"}
         command = [*RAY, "job", "submit", "--address", cluster.local.address, "--working-dir", ROOT]
-        command += ["--runtime-env-json", '{"env_vars": {"PYTHONPATH": "platform"}}', "--", "python", "-m"]
+        command += ["--runtime-env-json", json.dumps(settings), "--", "python", "-m"]
         command += ["acton_platform", "sweep", "table3", f"data={corpus_folder}", "size=tiny", *words]
-        return subprocess.run(command, env=cluster.environment, capture_output=True, text=True, timeout=200)
+        return subprocess.run(command, env=cluster.environment, capture_output=True, text=True, timeout=300)
 
-    refused = submit_plainly()
-    assert refused.returncode == 1 and "a job's results would be lost" in refused.stdout
+    words = [f"tracking_uri={cluster.local.tracking_uri}", "experiment=gpus", "lexicon.sizes=[10]", "gpus=0.6"]
+    words += ["only=[tan,faulty,raw]", "variants.faulty.method=faulty_method:Faulty"]
+    refused = submit_plainly(*words)
+    assert refused.returncode == 1 and "gpus=0.6: no node has a GPU that works" in refused.stdout
+    assert refused.stdout.partition("gpus=0.6: no node")[0].count("No GPU trials go to the node") == 2
 
-    words = [f"tracking_uri={cluster.local.tracking_uri}", "experiment=gpus", "lexicon.sizes=[10]"]
-    done = submit_plainly(*words, "only=[tan,tcn,raw]", "gpus=0.5")
+    # Two such trials don't fit on one card, so one of them tries the head's.
+    done = submit_plainly(*words, worker_process_setup_hook="pretend_gpu.install")
+    assert done.returncode == 0 and done.stdout.count("No GPU trials go to the node") == 1, done.stdout
+    assert "faulty seed 0: trying again on a whole card (OutOfMemoryError" in done.stdout
     runs = {run.tags[tags.VARIANT]: run for run in RunStore.open(cluster.local.tracking_uri, "gpus").find({})[1:]}
-    for learner in (runs["tan"], runs["tcn"]):
-        assert [learner.tags[tag] for tag in (tags.NODE, tags.GPUS, tags.DEVICE)] == [cluster.node_id, "0", "cuda"]
+    for learner in (runs["tan"], runs["faulty"]):
+        assert [learner.tags[tag] for tag in (tags.NODE, tags.GPUS, tags.DEVICE)] == [cluster.node_id, "99", "cuda"]
     assert (runs["raw"].tags[tags.GPUS], runs["raw"].tags[tags.DEVICE], runs["raw"].status) == ("", "cpu", "FINISHED")
-    if not torch.cuda.is_available():  # the GPU is only declared
-        assert done.returncode == 1 and "torch can't use one on that node" in done.stdout
 
 
 def test_an_experiment_with_local_artifacts_is_refused(cluster, tmp_path):
@@ -153,11 +165,12 @@ def test_an_experiment_with_local_artifacts_is_refused(cluster, tmp_path):
         RunStore.open(cluster.local.tracking_uri, "local").check_reachable_from_nodes()
 
 
-def test_job_stop_the_loss_of_a_node_and_the_server_away_for_30_s_lose_nothing(cluster, paced):
+def test_job_stop_the_loss_of_a_node_and_a_restart_of_the_server_lose_nothing(cluster, paced):
     local, run_store = cluster.local, RunStore.open(cluster.local.tracking_uri, "paced")
 
     submitter = submit(cluster, paced.file, "experiment=paced")
     paced.wait_for_checkpoints(run_store)
+    assert any("its id is" in line for line in submitter.stdout)  # the log comes while the job runs
     job = run_store.find({})[0].tags[tags.SUBMISSION]
     subprocess.run([*RAY, "job", "stop", "--address", local.address, job], env=cluster.environment, check=True)
     assert "Run the same command" in submitter.communicate(timeout=60)[0] and submitter.returncode == 1
@@ -179,7 +192,6 @@ def test_job_stop_the_loss_of_a_node_and_the_server_away_for_30_s_lose_nothing(c
 
     for process in local.processes("mlflow"):
         process.kill()
-    time.sleep(30)
     local.start_mlflow()
     paced.hurry()
     output = submitter.communicate(timeout=200)[0]

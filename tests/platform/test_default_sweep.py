@@ -25,10 +25,11 @@ from acton_platform.cli.app import app
 from acton_platform.cli.models import load_model
 from acton_platform.cluster.local import free_port
 from acton_platform.network import NO_TELEMETRY
+from acton_platform.sweep.config import load_sweep
 from acton_platform.tracking import tags
 from acton_platform.tracking.run_store import RunStore
 from benchmarks.takes import write_bvh
-from support import ROOT, browser_page, mlflow_ui, require_program
+from support import ONE_WORKER, ROOT, browser_page, mlflow_ui, require_program
 
 # With no network but loopback, a broken guard shows in the trace and still sends nothing.
 OWN_NETWORK = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
@@ -43,7 +44,14 @@ STRACE = [
     "-o",
     "trace",
 ]
-VARIANTS = 12  # at this size tan_one_pass is tan, and they share a run
+VARIANTS = len(load_sweep("default", []).config.variants) - 1  # at this size tan_one_pass is tan, and they share a run
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_checkout_on_the_path():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONPATH", raising=False)
+        yield
 
 
 def can_watch(folder):
@@ -94,7 +102,7 @@ def sweep(tmp_path_factory, corpus_folder, installed):
     watched, plain = can_watch(folder), users_environment()
     words = ["sweep", "default", "size=tiny", "gpus=0", f"data={corpus_folder}"]
     command = [*(OWN_NETWORK + STRACE if watched else []), installed / "acton", *words]
-    done = subprocess.run(command, cwd=folder, env=plain, capture_output=True, text=True, timeout=400)
+    done = subprocess.run(command, cwd=folder, env=plain | ONE_WORKER, capture_output=True, text=True, timeout=400)
     assert done.returncode == 0, done.stderr
     run_store = RunStore.open(f"sqlite:///{folder}/mlflow.db", "acton")
     parent, *children = run_store.find({})

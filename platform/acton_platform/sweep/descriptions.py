@@ -9,7 +9,7 @@ from acton_platform.reporting.results_folder import TRIALS_FILE
 from acton_platform.reporting.tables import Page, as_markdown, markdown_escaped, plain
 from acton_platform.sweep.trial import Trial
 from acton_platform.tracking import tags
-from acton_platform.tracking.connection import SQLITE, without_password
+from acton_platform.tracking.connection import database_uri, without_password
 from acton_platform.tracking.description import describe
 from acton_platform.tracking.outcomes import Outcome
 from acton_platform.tracking.pyfunc import MODEL_NAME
@@ -45,7 +45,7 @@ def describe_trial(trial: Trial, outcome: Outcome) -> None:
 
 
 def is_default_store(uri: str) -> bool:
-    return uri == f"{SQLITE}{Path('mlflow.db').resolve()}"
+    return uri == database_uri(Path("mlflow.db"))
 
 
 def _usage(trial: Trial, record: RunRecord) -> str:

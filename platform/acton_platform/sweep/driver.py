@@ -8,13 +8,14 @@ from pathlib import Path
 from mlflow.exceptions import MlflowException
 from requests import RequestException
 
-from acton.errors import ActonError, error_context, first_line
+from acton.errors import ActonError, error_context
 from acton_platform.progress import ProgressDisplay
 from acton_platform.reporting.results_folder import check_results
 from acton_platform.sweep.adaptive import AdaptiveSearch
 from acton_platform.sweep.config import Sweep
 from acton_platform.sweep.dry_run import describe_plan
 from acton_platform.sweep.hangup import hangup_blocked, hangup_interrupts
+from acton_platform.sweep.hardware_choice import choose_hardware
 from acton_platform.sweep.parent_run import about_data, about_source, parent_run
 from acton_platform.sweep.plan import Planner
 from acton_platform.sweep.publishing import publish
@@ -25,7 +26,7 @@ from acton_platform.sweep.stages import digest
 from acton_platform.sweep.time_left import SweepProgress
 from acton_platform.sweep.trial import Trial
 from acton_platform.tracking import tags
-from acton_platform.tracking.connection import require_server, without_password
+from acton_platform.tracking.connection import explained, require_server
 from acton_platform.tracking.corpora import keep_on_this_node, open_data, store_corpus
 from acton_platform.tracking.run_store import RunRecord, RunStore
 
@@ -41,8 +42,7 @@ def run_sweep(sweep: Sweep, dry_run: bool = False) -> int:
         print("Interrupted. Run the same command to go on from the last checkpoints.", file=sys.stderr)
         return INTERRUPTED
     except (MlflowException, RequestException) as error:
-        cause = without_password(first_line(error))[:300]
-        raise ActonError(f"MLflow failed ({cause}). Once it is back, run the same command to go on.") from error
+        raise explained(error, sweep.config.experiment) from error
 
 
 def run_in(session: RaySession, sweep: Sweep, dry_run: bool = False) -> int:
@@ -53,9 +53,9 @@ def run_in(session: RaySession, sweep: Sweep, dry_run: bool = False) -> int:
     out = _results_folder(sweep, session.in_job)
     if out:
         check_results(out)
-    # A dry run may be a rehearsal for another machine, so it takes a stated request as it is.
-    gpus = config.gpus if dry_run and config.gpus is not None else session.gpus_per_trial(config.cpus, config.gpus)
-    planner = Planner(sweep, open_data(config.data, config.tracking_uri), config.size or ("paper" if gpus else "small"))
+    corpus = open_data(config.data, config.tracking_uri)
+    hardware = choose_hardware(session, sweep, corpus.fingerprint, dry_run)
+    planner, gpus = Planner(sweep, corpus, config.size or hardware.size, hardware.precision), hardware.gpus
     trials = planner.trials()
     if dry_run:
         print(describe_plan(planner, trials, gpus))
@@ -70,6 +70,7 @@ def run_in(session: RaySession, sweep: Sweep, dry_run: bool = False) -> int:
     parent, schedule = parent_run(run_store, planner, trials), None
     is_open = parent.status == "RUNNING"
     try:
+        parent.log(hardware.tags)
         adaptive = config.search and config.search.sampler == "optuna"
         search = AdaptiveSearch(planner, config.search, parent) if config.search and adaptive else None
         schedule = Schedule(run_store, trials, search)
@@ -116,7 +117,7 @@ def _run_trials(schedule: Schedule, session: RaySession, planner: Planner, paren
     for fingerprint, corpus in planner.corpora.items():
         keep_on_this_node(corpus, fingerprint)
         if session.in_job:
-            store_corpus(corpus, fingerprint, parent.run_store.uri)
+            store_corpus(corpus, fingerprint, parent.run_store)
     version = code_version()
 
     def assign(trial: Trial) -> Assignment:
@@ -137,9 +138,9 @@ def _run_trials(schedule: Schedule, session: RaySession, planner: Planner, paren
 
     with hangup_blocked():
         session.start()
-    session.gpus_per_trial(config.cpus, gpus)  # in a container, Ray may count fewer than this process sees
     with ProgressDisplay(planner.sweep.name) as display:
-        run_on_tune(schedule, assign, SweepProgress(schedule, display, bool(gpus), len(config.seeds)), config.search)
+        progress = SweepProgress(schedule, display, bool(gpus), len(config.seeds))
+        run_on_tune(session, schedule, assign, progress, config.search)
 
 
 def _end_open_runs(schedule: Schedule | None, parent: RunRecord, status: str) -> None:

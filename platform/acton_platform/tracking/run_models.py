@@ -38,7 +38,7 @@ def _download(name: str, artifacts: Sequence[str], tracking_uri: str | None, fol
     from acton_platform.tracking.run_names import RunNames
 
     uri = connection.resolve_uri(tracking_uri)
-    has_store = connection.is_server(uri) or Path(uri.removeprefix(connection.SQLITE)).exists()
+    has_store = connection.is_server(uri) or connection.database_path(uri).exists()
     if not (has_store or tracking_uri or re.fullmatch(r"[0-9a-f]{8,32}|[a-z0-9-]{2,}:/.*|.* seed \d+", name)):
         return None
     with connection.existing_store(uri) as client:

@@ -1,25 +1,30 @@
 """The runs of one experiment, found by their tags."""
 
 import re
+import shutil
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import batched
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, Run, RunTag
+from mlflow.entities import Experiment, Metric, Param, Run, RunTag
 from mlflow.store.artifact.artifact_repo import ArtifactRepository
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+from mlflow.store.artifact.local_artifact_repo import LocalArtifactRepository
 from mlflow.utils import get_results_from_paginated_fn
 
 from acton.errors import ActonError
+from acton.files import write_text
 from acton.settings import Settings, flattened
 from acton_platform.tracking.connection import (
     connect,
     find_experiment,
+    if_permitted,
     is_server,
     open_experiment,
     resolve_uri,
@@ -80,6 +85,15 @@ class RunStore:
         record = RunRecord(self, self.client.create_run(self.experiment_id, tags=tags, run_name=name))
         record.log_settings(settings)
         return record
+
+
+def experiments(client: MlflowClient) -> list[Experiment]:
+    """All that this user may read."""
+    return list(
+        get_results_from_paginated_fn(
+            lambda size, token: client.search_experiments(max_results=size, page_token=token), PAGE
+        )
+    )
 
 
 def search_runs(uri: str, experiment_ids: Sequence[str], query: str) -> list[RunRecord]:
@@ -176,8 +190,19 @@ class RunRecord:
         return folder / artifact
 
     def remove(self, artifact: str) -> None:
-        if self.has(artifact):
+        """Deleting takes MLflow's MANAGE permission. A user who may only write leaves empty files."""
+        if not self.has(artifact):
+            return
+        if isinstance(self._artifacts, LocalArtifactRepository):  # its own deletion misreads %20 in a folder's name
+            path = Path(self._artifacts.artifact_dir, artifact)
+            return shutil.rmtree(path) if path.is_dir() else path.unlink()
+        with if_permitted():
             self._artifacts.delete_artifacts(artifact)
+            return
+        with TemporaryDirectory() as folder:
+            for file in [item.path for item in self._artifacts.list_artifacts(artifact)] or [artifact]:
+                write_text(Path(folder, file), "")
+            self.upload(Path(folder))
 
     def has(self, artifact: str) -> bool:
         """By listing, so that a server which is away can't pass for a missing file."""

@@ -45,6 +45,11 @@ OWN_DESCRIPTION = "mlflow.note.acton"
 """The part of the description that acton wrote. With this prefix, the UI doesn't list it among the tags."""
 
 
+def hardware(request: str) -> str:
+    """On a parent run: the device and precision of its trials, for a key of what the sweep asked for."""
+    return f"acton.hardware.{request}"
+
+
 def sample(number: int) -> str:
     """On a parent run: the settings that Optuna drew, as JSON."""
     return f"acton.sample.{number}"
