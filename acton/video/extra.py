@@ -16,7 +16,7 @@ def is_video(path: Path) -> bool:
 
 def require_extra(*modules: str) -> None:
     if not all(map(find_spec, modules or ("av", "ai_edge_litert"))):
-        raise ActonError("video needs libraries that are not installed; run: pip install 'acton[video]'")
+        raise ActonError("video needs libraries that are not installed; run: pip install ai-edge-litert av flatbuffers")
 
 
 def is_drawing(path: Path) -> bool:

@@ -86,4 +86,7 @@ def test_a_missing_extra_gets_the_command(tmp_path):
     done = subprocess.run(
         [sys.executable, "-c", code, "inspect", "a.mp4"], cwd=tmp_path, capture_output=True, text=True
     )
-    assert done.stderr == "a.mp4: video needs libraries that are not installed; run: pip install 'acton[video]'\n"
+    assert (
+        done.stderr
+        == "a.mp4: video needs libraries that are not installed; run: pip install ai-edge-litert av flatbuffers\n"
+    )
