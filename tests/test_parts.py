@@ -177,7 +177,6 @@ def test_the_command_gives_a_stored_tokenizers_channels_and_phrases(tmp_path):
     for folder, options, message in [
         (model, ["--channel", "legs"], "channel=legs: this tokenizer has body, arms, kick"),
         (model, ["--channel", "arms", "--level", "phrases"], "phrases are of the whole body"),
-        (model, ["--channel", "arms", "--names", "names.csv"], "names are for the whole body's actons"),
         (model, ["--level", "words"], "expected actons or phrases"),
         (STORED / "v1" / "raw", ["--level", "phrases"], "saved without phrases"),
     ]:

@@ -48,7 +48,7 @@ class IndexRow:
 def read_index(path: Path) -> dict[int, IndexRow]:
     """By line. A row that is there twice counts once."""
     with error_context(path):
-        table = read_table(path, _is_index_header, "a file or name column")
+        table = read_table(path, is_index_header, "a file or name column")
         rows: dict[int, IndexRow] = {}
         seen = set()
         for line, cells in _records(table, INDEX_COLUMNS):
@@ -69,7 +69,7 @@ def read_segments(path: Path, names: Mapping[str, str], frames: Mapping[str, int
     found: dict[str, dict[Interval, None]] = defaultdict(dict)
     backwards, too_late = [], []
     with error_context(path):
-        table = read_table(path, _is_segments_header, "name, start, end and label")
+        table = read_table(path, is_segments_header, "name, start, end and label")
         headings = _headings(table.columns)
         if "label" not in headings and {"acton", "distance"} <= headings:
             return {}  # tokens that were saved under this name
@@ -107,7 +107,7 @@ def _headings(columns: Sequence[str]) -> set[str]:
     return {OTHER_HEADINGS.get(column, column) for column in columns}
 
 
-def _is_index_header(columns: list[str]) -> bool:
+def is_index_header(columns: list[str]) -> bool:
     """A line such as `File: takes.xlsx` or `Name, Ann` above the table is not its header."""
     known = _headings(columns) & set(INDEX_COLUMNS)
     if len(known) == 1 and len(columns) == 2 and not columns[1].isidentifier():
@@ -115,7 +115,7 @@ def _is_index_header(columns: list[str]) -> bool:
     return bool(known & {"name", "file"})
 
 
-def _is_segments_header(columns: list[str]) -> bool:
+def is_segments_header(columns: list[str]) -> bool:
     headings = _headings(columns)
     return {"start", "end"} <= headings and bool(headings & {"name", "file"})
 

@@ -17,11 +17,13 @@ from acton.exports import for_xml
 from acton.files import atomic_write
 from acton.report.clips import HEAD, LIMBS, TORSO, GalleryClip
 from acton.report.layouts import opening_features, tsne
-from acton.report.survey import EXAMPLE_SECONDS, EXAMPLES, Survey
+from acton.report.survey import EXAMPLES, Survey
 
 HISTOGRAM_SIZE = 450
 INK = "#1b2333"
 DRAWN_ACTONS = 12
+EXAMPLE_SECONDS = 3
+"""Of a longer instance, only this much is drawn."""
 OPACITIES = (0.08, 0.15, 0.3, 1.0)
 METRES_APART = 1.5
 EMBEDDED_TRACKS, EMBEDDED_POINTS = 4, 200

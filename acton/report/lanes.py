@@ -7,7 +7,8 @@ import pandas as pd
 
 from acton.colours import colour
 from acton.motion.skeleton import CORE_JOINTS
-from acton.report.playback import MOST_SEGMENTS, packed
+from acton.report.names import lexicon_id
+from acton.report.playback import MOST_SEGMENTS, packed_segments
 from acton.report.survey import EXAMPLES, Survey
 
 MOST_CARDS = 150
@@ -21,11 +22,12 @@ def lanes(survey: Survey, tracks: list[dict[str, Any]]) -> list[dict[str, Any]]:
         lane = _lane(survey, tracks, survey.phrases.rename(columns={"phrase": "token"}), len(spellings), survey.size)
         for card in lane["cards"]:
             card["actons"] = spellings[card["id"]]
-        found.append(lane | {"name": "phrases", "joints": None})
+        lexicon = lexicon_id(survey.tokenizer, survey.size, level="phrases")
+        found.append(lane | {"name": "phrases", "lexicon": lexicon, "joints": None})
     for name, segments in survey.parts.items():
-        joints = survey.tokenizer.channel(name).joints
+        joints = [at for at, joint in enumerate(CORE_JOINTS) if joint in survey.tokenizer.channel(name).joints]
         lane = _lane(survey, tracks, segments.rename(columns={"acton": "token"}), survey.size, 0)
-        found.append(lane | {"name": name, "joints": [i for i, joint in enumerate(CORE_JOINTS) if joint in joints]})
+        found.append(lane | {"name": name, "lexicon": lexicon_id(survey.tokenizer, survey.size, name), "joints": joints})
     return found
 
 
@@ -39,11 +41,11 @@ def _lane(
     by_token = segments[segments["token"] >= first_card].groupby("token")["seconds"]
     share = by_token.sum() / segments["seconds"].sum()
     table = pd.DataFrame({"instances": by_token.size(), "seconds": by_token.median(), "share": share})
-    cards = table.nlargest(MOST_CARDS, "share").round(6).reset_index(names="id").to_dict("records")
+    cards = table.nlargest(MOST_CARDS, "share").reset_index(names="id").to_dict("records")
     held = by_track([(track["clip"]["poses"] + 0.5) / track["clip"]["rate"] for track in tracks])
     examples = _examples(survey, segments[segments["end_seconds"] <= held], table["seconds"])
     return {
-        "segments": {column: packed(shown[column], "<u4") for column in ("start", "end", "token")},
+        "segments": packed_segments(shown, "token"),
         "counts": np.bincount(shown["track"], minlength=len(tracks)).tolist(),
         "colours": list(map(colour, range(tokens))),
         "instances": len(segments),

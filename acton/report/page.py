@@ -7,27 +7,34 @@ from typing import Any
 
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from scipy.spatial.distance import pdist, squareform
 
 from acton.arguments import checks_arguments
 from acton.colours import colour
 from acton.corpora.loading import load_corpus
 from acton.corpora.resolver import Motion
 from acton.files import write_text
+from acton.notices import gathered
 from acton.report.groups import group_use
 from acton.report.lanes import lanes
 from acton.report.layouts import feature_map, spring_layout
-from acton.report.names import lexicon_id
+from acton.report.names import Names, lexicon_id
 from acton.report.playback import packed, playback
-from acton.report.survey import EXAMPLE_SECONDS, Survey
+from acton.report.results import Result, read_results
+from acton.report.survey import Survey
+from acton.report.takes import corpus_folder, described_takes
+from acton.report.videos import check_embedding, page_videos
 from acton.tokenizer import Tokenizer
 
 ASSETS = Path(__file__).with_name("assets")
 GRAPH_ACTONS = 150
 GRAPH_EDGES = 2
 LISTED_NEIGHBOURS = 4
+ALIKE_ACTONS = 64
 
 
 @checks_arguments
+@gathered()
 def write_report(
     tokenizer: Tokenizer,
     corpus: Motion,
@@ -35,6 +42,11 @@ def write_report(
     k: int | None = None,
     names: Mapping[int, str] | None = None,
     *,
+    detections: Result | None = None,
+    hits: Result | None = None,
+    tags: Result | None = None,
+    repetitions: Result | None = None,
+    embed_video: bool = False,
     fps: float | None = None,
     layout: str | None = None,
     **hints: Any,
@@ -47,37 +59,63 @@ def write_report(
         path: The file to write or replace.
         k: The size of the lexicon. None takes the one nearest 100.
         names: By id, the names that actons start with.
+        detections: A table to show, as a DataFrame or a CSV file, with name, start, end, label and score.
+        hits: Likewise, with name, start, end and score.
+        tags: Likewise, with name, label and score.
+        repetitions: Likewise, with name, bout, start and end.
+        embed_video: Whether the page holds a small copy of each video, instead of a link to it.
         fps: Frames per second, for arrays and for files that state none.
         layout: The order of their joints, such as "coco17".
         **hints: The other hints of `acton.load`.
 
     Raises:
-        ActonError: A recording can't be read, none shows a whole body, or the file can't be written.
+        ActonError: A recording can't be read, none shows a whole body, a table does not fit the recordings, or the
+            file can't be written.
 
     Example:
         >>> acton.write_report(tokenizer, corpus[:2], "report.html", k=10, names={0: "sway"})
     """
+    size, folder = tokenizer.choose_size(k), corpus_folder(corpus)
     corpus = load_corpus(corpus, fps=fps, layout=layout, **hints)
-    write_page(Survey.of(tokenizer, corpus, k), Path(path), names or {})
+    results = read_results(corpus, {"detections": detections, "hits": hits, "tags": tags, "repetitions": repetitions})
+    if embed_video:
+        check_embedding(corpus.takes)
+    given = {lexicon_id(tokenizer, size): names or {}}
+    write_page(Survey.of(tokenizer, corpus, size), Path(path), given, results, folder, embed_video)
 
 
-def write_page(survey: Survey, path: Path, names: Mapping[int, str]) -> None:
+def write_page(
+    survey: Survey,
+    path: Path,
+    names: Names,
+    results: Mapping[str, Any] | None = None,
+    folder: Path | None = None,
+    embed_video: bool = False,
+) -> None:
+    """`results` are from `read_results`, and `folder` is the corpus's, if it has one."""
+    data = _page_data(survey) | {"names": names, "results": results or {}}
+    shown = data["tracks"][-1]["take"] + 1
+    data |= described_takes(survey.corpus, shown, folder)
+    data["videos"] = page_videos(survey.corpus.takes[:shown], path, embed_video)
+    write_text(path, render(data))
+
+
+def render(data: Mapping[str, Any]) -> str:
     environment = Environment(loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    write_text(path, environment.get_template("report.html").render(data=_page_data(survey, names)))
+    return environment.get_template("report.html").render(data=data)
 
 
-def _page_data(survey: Survey, names: Mapping[int, str]) -> dict[str, Any]:
+def _page_data(survey: Survey) -> dict[str, Any]:
     motion, notes = playback(survey)
     places, points = feature_map(survey)
-    corpus, actons = survey.corpus, survey.actons.round(6)
+    corpus, actons = survey.corpus, survey.actons
     return motion | {
         "title": corpus.name,
         "synthetic": corpus.synthetic,
         "method": survey.tokenizer.recipe.method,
         "lexicon": lexicon_id(survey.tokenizer, survey.size),
         "notes": notes,
-        "names": dict(names),
         "flat": all(take.recording.dims == 2 for take in corpus),
         "totals": {
             "recordings": len(corpus),
@@ -96,8 +134,16 @@ def _page_data(survey: Survey, names: Mapping[int, str]) -> dict[str, Any]:
         },
         "groups": group_use(survey),
         "lanes": lanes(survey, motion["tracks"]),
-        "exampleSeconds": EXAMPLE_SECONDS,
+        "alike": _alike(survey),
     }
+
+
+def _alike(survey: Survey) -> dict[str, str]:
+    """Each acton's nearest, and their likeness in 255ths: from 1 for itself, to 0 at the median distance."""
+    distances = pdist(survey.tokenizer.lexicons[survey.size].centroids)
+    likeness = np.clip(1 - squareform(distances) / (np.median(distances) or 1), 0, 1)
+    nearest = np.argsort(-likeness, axis=1, kind="stable")[:, :ALIKE_ACTONS]
+    return {"ids": packed(nearest, "<u4"), "likeness": packed(255 * np.take_along_axis(likeness, nearest, 1), "u1")}
 
 
 def _neighbours(survey: Survey) -> dict[str, list[list[tuple[int, float]]]]:
@@ -105,7 +151,7 @@ def _neighbours(survey: Survey) -> dict[str, list[list[tuple[int, float]]]]:
     found: dict[str, list[list[tuple[int, float]]]] = {}
     for side, own, other in (("after", "source", "target"), ("before", "target", "source")):
         pairs = survey.transitions
-        shares = (pairs["count"] / pairs.groupby(own)["count"].transform("sum")).round(3)
+        shares = pairs["count"] / pairs.groupby(own)["count"].transform("sum")
         listed = pairs.assign(share=shares).groupby(own).head(LISTED_NEIGHBOURS)
         found[side] = [[] for _ in range(survey.size)]
         for acton, neighbour, share in zip(listed[own], listed[other], listed["share"], strict=True):

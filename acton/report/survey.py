@@ -12,12 +12,11 @@ from acton.corpora.corpus import Corpus
 from acton.lexicon.summary import acton_table, transition_counts, with_take_facts
 from acton.lexicon.transcript import Transcript, segment_table
 from acton.motion.parts import WHOLE_BODY
+from acton.notices import gathered
 from acton.settings import require
 from acton.tokenizer import Tokenizer
 
 EXAMPLES = 4
-EXAMPLE_SECONDS = 3
-"""Of a longer instance, only this much is shown."""
 MOST_BINS = 30
 
 
@@ -45,6 +44,7 @@ class Survey:
     """As `segments`, for each body part's channel."""
 
     @classmethod
+    @gathered()
     def of(
         cls,
         tokenizer: Tokenizer,

@@ -25,7 +25,7 @@ COPIED_SOUND = ("aac", "mp3")
 """What every player takes in an MP4."""
 
 
-def redraw(source: Path, target: Path, draw: Draw) -> None:
+def redraw(source: Path, target: Path, draw: Draw, longest_side: int = LONGEST_SIDE, sound: bool = True) -> None:
     """As H.264 in an MP4."""
     timeline = timeline_of(source)
     with open_video(source) as (container, stream), progress_of(f"Drawing on {source.name}") as on_progress:
@@ -37,9 +37,9 @@ def redraw(source: Path, target: Path, draw: Draw) -> None:
                 slots = timeline.slots
                 for number, frame in decoded_frames(container, stream, timeline, 0, len(slots)):
                     picture = screen.picture(frame)
-                    image = picture.image(LONGEST_SIDE).convert("RGB")
+                    image = picture.image(longest_side).convert("RGB")
                     draw(image, int(slots[number]), image.width / picture.width)
-                    writer = writer or _Writer(output, image.size, timeline, source)
+                    writer = writer or _Writer(output, image.size, timeline, source if sound else None)
                     writer.write(image, float(timeline.seconds[number]))
                     on_progress(number + 1, len(slots))
                 if writer:
@@ -49,7 +49,7 @@ def redraw(source: Path, target: Path, draw: Draw) -> None:
 
 
 class _Writer:
-    def __init__(self, output: OutputContainer, size: tuple[int, int], timeline: Timeline, source: Path) -> None:
+    def __init__(self, output: OutputContainer, size: tuple[int, int], timeline: Timeline, source: Path | None) -> None:
         self._output, self._converter = output, VideoReformatter()
         rate = Fraction(timeline.fps).limit_denominator(1001)
         self._stream = output.add_stream("libx264", rate, {"preset": "superfast", "crf": "23"})
@@ -57,7 +57,7 @@ class _Writer:
         codec.width, codec.height = size
         codec.pix_fmt, codec.time_base, codec.thread_type = "yuv420p", TICK, "AUTO"
         codec.colorspace = codec.color_primaries = codec.color_trc = BT709
-        self._sound = _sound(source, output)
+        self._sound = _sound(source, output) if source else iter(())
         next(self._sound, None)  # adds its stream, which must come before the first packet
 
     def write(self, image: Image.Image, seconds: float) -> None:

@@ -1,15 +1,18 @@
-// The data, the selection, and small helpers. Text reaches the page only as text nodes, never as markup.
+// The data, and small helpers. Text reaches the page only as text nodes, never as markup.
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
-const actons = data.actons.map((acton, id) => ({ ...acton, id }));
-const inUse = actons.filter((acton) => acton.instances).sort((a, b) => b.share - a.share);
-const INK = "#1b2333";
 
-/** By tab. `open` runs once; then `draw` on showing and resizing, `refresh` on a new selection or name, `tick` each frame. */
+/**
+ * By tab. `open` runs once. While the tab shows, `draw` runs on showing and resizing, `refresh` on a new selection,
+ * `renamed` and `relabelled` on those edits, and `tick` at each frame.
+ */
 const views = {};
 let currentView = null;
-let selected = null;
+
+const listeners = {};
+const on = (events, listener) => events.split(" ").forEach((event) => (listeners[event] ??= []).push(listener));
+const emit = (event) => listeners[event]?.forEach((listener) => listener());
 
 function unpack(text, Type) {
   if (Uint8Array.fromBase64) return new Type(Uint8Array.fromBase64(text).buffer);
@@ -19,15 +22,19 @@ function unpack(text, Type) {
   return new Type(bytes.buffer);
 }
 
-/** The first place from `low` at which the sorted `values` exceed `limit`, or else `high`. */
-function firstAbove(values, limit, low, high) {
+/** The first place from `low` that passes `test`, or else `high`. Every later place must pass too. */
+function firstWhere(test, low, high) {
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (values[middle] > limit) high = middle;
+    if (test(middle)) high = middle;
     else low = middle + 1;
   }
   return low;
 }
+
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+const overlap = (a, b) => Math.max(Math.min(a.end, b.end) - Math.max(a.start, b.start), 0);
+const alphabetical = new Intl.Collator("en", { numeric: true }).compare;
 
 function html(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -43,8 +50,7 @@ function svg(tag, attributes, ...children) {
 }
 
 /** Clears a canvas, and gives a context that draws in CSS pixels, with the width and height. */
-function surface(canvas) {
-  const { clientWidth: width, clientHeight: height } = canvas;
+function surface(canvas, width = canvas.clientWidth, height = canvas.clientHeight) {
   const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
   if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
   const context = canvas.getContext("2d");
@@ -52,24 +58,4 @@ function surface(canvas) {
   context.clearRect(0, 0, width, height);
   context.lineCap = context.lineJoin = "round";
   return [context, width, height];
-}
-
-const whole = (number) => number.toLocaleString("en");
-const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
-const percent = (share, digits = 1) => `${(100 * share).toFixed(digits)}%`;
-const clockTime = (seconds) => `${Math.floor(seconds / 60)}:${(Math.floor((seconds % 60) * 10) / 10).toFixed(1).padStart(4, "0")}`;
-
-function textColourOn(colour) {
-  const [red, green, blue] = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
-  return 0.299 * red + 0.587 * green + 0.114 * blue > 140 ? INK : "#fff";
-}
-
-function chip(id, colour = actons[id].colour) {
-  return html("span", { className: "chip", style: `background: ${colour}; color: ${textColourOn(colour)}` }, id);
-}
-
-function actonLink(id) {
-  const name = html("span", { className: "clipped" }, names[id] ?? "");
-  name.dataset.nameOf = id;
-  return html("button", { className: "link", onclick: () => playExample(id) }, chip(id), name);
 }

@@ -21,7 +21,8 @@ function barChart(holder, bars, { step, across, up, median, counting }) {
   }
   bars.forEach(({ value, colour, title, onclick }, index) => {
     const box = { x: x(index * step), y: y(value), width: (x(step) - left) * 0.88, height: bottom - y(value) };
-    const bar = svg("rect", { ...box, rx: 1.5, fill: colour, class: onclick ? "pickable" : "" }, svg("title", {}, title));
+    const button = onclick ? { class: "pickable", role: "button", "aria-label": title } : {};
+    const bar = svg("rect", { ...box, ...button, rx: 1.5, fill: colour }, svg("title", {}, title));
     chart.append(Object.assign(bar, { onclick }));
   });
   for (const value of ticks(step * bars.length, counting ? 1 : 0)) chart.append(svg("text", { x: x(value), y: bottom + 16 }, whole(value)));
@@ -36,23 +37,34 @@ function barChart(holder, bars, { step, across, up, median, counting }) {
   holder.replaceChildren(chart);
 }
 
-function histogram(id, colour, across, up) {
-  const { counts, width: step, open_ended: openEnded, median } = data.histograms[id];
+function histogram(name, colour, across, up) {
+  const { counts, width: step, open_ended: openEnded, median } = data.histograms[name];
   const edge = (bin) => whole(Number((bin * step).toFixed(2)));
   const bars = counts.map((value, bin) => {
     const range = openEnded && bin === counts.length - 1 ? "or more" : `to under ${edge(bin + 1)}`;
     return { value, colour, title: `${edge(bin)} ${range} ${across}: ${whole(value)} ${up}` };
   });
   const axis = across + (openEnded ? " (the last bar includes all above)" : "");
-  barChart(byId(id), bars, { step, across: axis, up, median, counting: id === "instances" });
+  barChart(byId(`${name}-chart`), bars, { step, across: axis, up, median, counting: name === "instances" });
 }
+
+const resetBars = roving(byId("shares"), ".pickable");
 
 views.histograms = {
   draw() {
     histogram("durations", "#4f7be8", "seconds", "instances");
     histogram("instances", "#27a594", "instances", "actons");
-    const bars = inUse.map(({ id, share, colour }) => (
-      { value: 100 * share, colour, title: `${called(id)}: ${percent(share)}`, onclick: () => playExample(id) }));
+    const bars = body.cards.map((acton) => (
+      { value: 100 * acton.share, colour: acton.colour, title: `${called(acton)}: ${percent(acton.share)}`, onclick: () => playExample(acton) }));
     barChart(byId("shares"), bars, { step: 1, across: "rank", up: "% of the time", counting: true });
+    this.bars = [...byId("shares").querySelectorAll(".pickable")];
+    resetBars(this.bars[body.cards.indexOf(selected)]);
+    this.refresh();
+  },
+  renamed() {
+    this.bars.forEach((bar, at) => (bar.ariaLabel = bar.firstChild.textContent = `${called(body.cards[at])}: ${percent(body.cards[at].share)}`));
+  },
+  refresh() {
+    this.bars.forEach((bar, at) => bar.classList.toggle("selected", body.cards[at] === selected));
   },
 };

@@ -3,23 +3,39 @@
 const MAP_MARGIN = 30;
 const REACH_PIXELS = 24;
 const MOST_LEGEND_ENTRIES = 30;
+const UNCOLOURED = "#9098a866";
+
+/** By what the menu calls it, a point's class. */
+const COLOURINGS = {
+  label: ({ track, frame }) => track && labelOver({ track, start: frame, end: frame + 1 }),
+  group: ({ track }) => track?.take.group,
+  performer: ({ track }) => track?.take.subject,
+  recording: ({ track }) => track?.take.name,
+};
 
 views.map = {
   open() {
     const [xs, ys] = [data.map.x, data.map.y].map((text) => unpack(text, Float32Array));
-    const [owners, frames, ids] = [data.map.track, data.map.frame, data.map.acton].map((text) => unpack(text, Uint32Array));
-    this.points = Array.from(xs, (x, at) => ({ place: [x, ys[at]], track: tracks[owners[at]], frame: frames[at], id: ids[at] }));
-    for (const [value, noun] of [["group", "group"], ["subject", "performer"], ["name", "recording"]]) {
-      if (tracks.some((track) => track[value])) byId("colouring").append(html("option", { value }, `Colour by ${noun}`));
-    }
+    const [places, frames, ids] = [data.map.track, data.map.frame, data.map.acton].map((text) => unpack(text, Uint32Array));
+    this.points = Array.from(xs, (x, at) => ({ place: [x, ys[at]], track: tracks[places[at]], frame: frames[at], acton: actons[ids[at]] }));
+    const canvas = byId("points");
+    byId("colouring").append(...Object.keys(COLOURINGS).map((value) => html("option", { value }, `Colour by ${value}`)));
     byId("colouring").onchange = () => this.draw();
-    byId("points").onclick = (event) => {
+    canvas.onclick = (event) => {
       const point = this.nearest(event);
-      if (point) playMoment(point.track, point.frame, point.id);
+      if (point?.track) playMoment(point.track, point.frame);
+      else if (point) playExample(point.acton);
     };
-    byId("points").onpointermove = (event) => {
+    canvas.onpointermove = (event) => {
       const point = this.nearest(event);
-      event.target.title = point ? [called(point.id), point.track && trackName(point.track)].filter(Boolean).join(" in ") : "";
+      canvas.title = point ? [called(point.acton), point.track && trackName(point.track), COLOURINGS.label(point)].filter(Boolean).join(" · ") : "";
+    };
+    canvas.onkeydown = (event) => {
+      const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1, Enter: 0 }[event.key];
+      if (step === undefined || event.altKey || event.metaKey) return;
+      event.preventDefault();
+      const across = body.cards.toSorted((a, b) => data.map.centroids[a.id][0] - data.map.centroids[b.id][0]);
+      playExample(across.at((Math.max(across.indexOf(selected), 0) + step) % across.length));
     };
   },
   nearest({ offsetX, offsetY }) {
@@ -28,48 +44,53 @@ views.map = {
     return distance(best) < REACH_PIXELS ? best : null;
   },
   /** Fills the legend, and gives each point's colour. */
-  colouring(key) {
-    const values = key === "acton" ? [] : [...new Set(this.points.map(({ track }) => track?.[key]))].filter(Boolean).sort();
-    const colours = new Map(values.map((value, index) => [value, `hsl(${220 + (360 * index) / values.length} 70% ${index % 2 ? 62 : 42}%)`]));
-    const entry = ([value, colour]) => html("span", {}, html("i", { style: `background: ${colour}` }), value);
-    byId("legend").replaceChildren(...(colours.size > MOST_LEGEND_ENTRIES ? [] : [...colours].map(entry)));
-    return ({ id, track }) => (key === "acton" ? actons[id].colour : (colours.get(track?.[key]) ?? "#bbb"));
+  colours() {
+    const menu = byId("colouring");
+    for (const option of [...menu.options].slice(1)) option.hidden = option.disabled = !this.points.some(COLOURINGS[option.value]);
+    if (menu.selectedOptions[0].disabled) menu.value = "acton";
+    const values = menu.value === "acton" ? [] : this.points.map(COLOURINGS[menu.value]);
+    const distinct = [...new Set(values)].filter(Boolean).sort(alphabetical);
+    const colours = new Map(distinct.map((value, at) => [value, menu.value === "label" ? labelColour(value, true) : classColour(at, true)]));
+    const entry = ([value, colour]) => html("span", { title: value }, swatch(colour), elided(shortName(value), 40));
+    const entries = [...colours, ...(values.some((value) => !value) ? [[`no ${menu.value}`, UNCOLOURED]] : [])].map(entry);
+    byId("legend").replaceChildren(...(colours.size > MOST_LEGEND_ENTRIES ? [`${whole(colours.size)} colours. Point at a dot to see its own.`] : entries));
+    return this.points.map(({ acton }, at) => (menu.value === "acton" ? acton.colour : (colours.get(values[at]) ?? UNCOLOURED)));
   },
   draw() {
-    const colourOf = this.colouring(byId("colouring").value);
+    const colours = this.colours();
     const [context, width, height] = surface(byId("points"));
-    const pixel = ([x, y]) => [MAP_MARGIN + x * (width - 2 * MAP_MARGIN), MAP_MARGIN + y * (height - 2 * MAP_MARGIN)];
-    for (const { id, colour } of inUse) {
-      context.fillStyle = byId("colouring").value === "acton" ? `${colour}30` : `${INK}0a`;
+    this.pixel = ([x, y]) => [MAP_MARGIN + x * (width - 2 * MAP_MARGIN), MAP_MARGIN + y * (height - 2 * MAP_MARGIN)];
+    const dot = (at, radius, colour) => {
+      context.fillStyle = colour;
       context.beginPath();
-      context.arc(...pixel(data.map.centroids[id]), 12, 0, 2 * Math.PI);
+      context.arc(...at, radius, 0, 2 * Math.PI);
       context.fill();
-    }
-    context.globalAlpha = 0.7;
-    for (const point of this.points) {
-      point.at = pixel(point.place);
-      context.fillStyle = colourOf(point);
-      context.beginPath();
-      context.arc(...point.at, 2.5, 0, 2 * Math.PI);
-      context.fill();
-    }
-    Object.assign(context, { globalAlpha: 1, textAlign: "center", fillStyle: INK, strokeStyle: "#fff", lineWidth: 3 });
+    };
+    const byActon = byId("colouring").value === "acton";
+    for (const { id, colour } of body.cards) dot(this.pixel(data.map.centroids[id]), 12, byActon ? `${colour}30` : `${theme.ink}0a`);
+    context.globalAlpha = 0.75;
+    this.points.forEach((point, at) => dot((point.at = this.pixel(point.place)), 2.5, colours[at]));
+    Object.assign(context, { globalAlpha: 1, textAlign: "center", fillStyle: theme.ink, strokeStyle: theme.panel, lineWidth: 3 });
     const taken = [];
-    const first = ({ id }) => (id === selected ? 2 : names[id] ? 1 : 0);
-    for (const { id } of [...inUse].sort((a, b) => first(b) - first(a))) {
-      const [x, y] = pixel(data.map.centroids[id]);
-      context.font = first({ id }) ? "bold 12px sans-serif" : "11px sans-serif";
-      const half = context.measureText(names[id] ?? id).width / 2 + 3;
+    for (const acton of body.cards.toSorted((a, b) => !nameOf(a) - !nameOf(b))) {
+      context.font = nameOf(acton) ? "bold 12px sans-serif" : "11px sans-serif";
+      const text = fitted(context, nameOf(acton) || `${acton.id}`, 130);
+      const [[centre, y], half] = [this.pixel(data.map.centroids[acton.id]), context.measureText(text).width / 2 + 3];
+      const x = clamp(centre, half, width - half);
       if (taken.some((other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 14)) continue;
       taken.push({ x, y, half });
-      for (const paint of ["strokeText", "fillText"]) context[paint](names[id] ?? id, x, y - 8);
+      for (const paint of ["strokeText", "fillText"]) context[paint](text, x, y - 8);
     }
-    Object.assign(context, { strokeStyle: INK, lineWidth: 2 });
-    context.beginPath();
-    context.arc(...pixel(data.map.centroids[selected]), 28, 0, 2 * Math.PI);
-    context.stroke();
+    this.refresh();
+  },
+  renamed() {
+    this.draw();
+  },
+  relabelled() {
+    this.draw();
   },
   refresh() {
-    this.draw();
+    const [x, y] = this.pixel(data.map.centroids[selected.id] ?? [0, 0]);
+    byId("ring").style.cssText = selected.channel === body ? `left: ${x}px; top: ${y}px` : "display: none";
   },
 };

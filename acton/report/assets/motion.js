@@ -1,21 +1,12 @@
-// Reading poses and segments from the packed arrays, and drawing a body.
+// Reading poses from the packed arrays, and drawing a body.
 
 const hips = unpack(data.reel.hips, Float32Array);
 const joints = unpack(data.reel.joints, Int8Array);
-const [starts, ends, segmentActons] = ["start", "end", "acton"].map((key) => unpack(data.segments[key], Uint32Array));
-const tracks = data.tracks;
-tracks.reduce((first, track) => (track.first = first) + track.count, 0);
+const HEADING_SAMPLES = 12;
 
 const clipSeconds = (clip) => clip.poses / clip.rate;
-const trackName = (track) => track.name + (track.person === null ? "" : `, person ${track.person}`);
-
-/** The track's first segment that ends after `frame`; one past its last if there is none. */
-const segmentFrom = (track, frame) => firstAbove(ends, frame, track.first, track.first + track.count);
-
-function actonAt(track, frame) {
-  const at = segmentFrom(track, frame);
-  return at < track.first + track.count && starts[at] <= frame ? segmentActons[at] : null;
-}
+/** A large corpus's motion is not all in the page. */
+const isHeld = (track, frame) => (frame + 0.5) / track.fps < clipSeconds(track.clip);
 
 /** Each joint's [x, y, z], and the hips' as `root`; null where the person is not tracked. */
 function poseAt(clip, seconds) {
@@ -29,6 +20,19 @@ function poseAt(clip, seconds) {
   const root = [0, 1, 2].map((axis) => mixed(hips, 3, axis));
   const joint = (_, index) => root.map((origin, axis) => origin + clip.step * mixed(joints, 3 * count, 3 * index + axis));
   return Object.assign(Array.from({ length: count }, joint), { root });
+}
+
+/** The turn that shows a span's body from the front, as the clips of examples have it. */
+function headingOf({ track, start, end }) {
+  const [leftShoulder, rightShoulder, rightHip, leftHip] = data.body.torso;
+  const left = [0, 0, 0];
+  for (let sample = 0.5; sample < HEADING_SAMPLES; sample++) {
+    const pose = poseAt(track.clip, (start + ((end - 1 - start) * sample) / HEADING_SAMPLES) / track.fps);
+    for (const axis of pose ? [0, 2] : []) {
+      left[axis] += pose[leftShoulder][axis] - pose[rightShoulder][axis] + pose[leftHip][axis] - pose[rightHip][axis];
+    }
+  }
+  return left[2] ? Math.atan2(left[2], left[0]) + data.viewAngle : track.clip.heading;
 }
 
 /** Maps a point to the canvas, with the floor under `centre` at (x, y) and `metre` pixels to an adult's metre. */
@@ -54,19 +58,19 @@ function drawBody(context, pose, view, colour, opacity = 1) {
   const chain = (indices) => indices.map((index) => points[index]);
   context.globalAlpha = opacity;
   context.lineWidth = view.metre * 0.05;
-  context.strokeStyle = INK;
+  context.strokeStyle = theme.ink;
   context.fillStyle = `${colour}55`;
   trace(context, chain(data.body.torso));
   context.closePath();
   context.fill();
   context.stroke();
   data.body.limbs.forEach((limb, index) => {
-    context.strokeStyle = index < 2 ? INK : colour;
+    context.strokeStyle = index < 2 ? theme.ink : colour;
     context.lineWidth = view.metre * 0.06;
     trace(context, chain(limb));
     context.stroke();
   });
-  context.fillStyle = INK;
+  context.fillStyle = theme.ink;
   context.beginPath();
   context.arc(...points[data.body.head], view.metre * 0.095, 0, 2 * Math.PI);
   context.fill();
@@ -74,32 +78,48 @@ function drawBody(context, pose, view, colour, opacity = 1) {
 }
 
 function drawShadow(context, pose, view) {
-  context.fillStyle = `${INK}12`;
+  context.fillStyle = `${theme.ink}12`;
   context.beginPath();
   context.ellipse(...view([pose.root[0], view.floor, pose.root[2]]), 0.42 * view.metre, 0.08 * view.metre, 0, 0, 2 * Math.PI);
   context.fill();
 }
 
-/** A track's segments from second `from` to `to`. Those whose motion is not in the page are paler. */
-function drawSegments(canvas, track, from, to, only = null) {
-  const [context, width, height] = surface(canvas);
-  const x = (frame) => ((frame / track.fps - from) / (to - from)) * width;
-  const playable = clipSeconds(track.clip) * track.fps;
-  context.font = "bold 10px sans-serif";
-  context.textAlign = "center";
-  for (let at = segmentFrom(track, from * track.fps); at < track.first + track.count && x(starts[at]) < width; at++) {
-    const { colour, id } = actons[segmentActons[at]];
-    const [left, span] = [x(starts[at]), x(ends[at]) - x(starts[at])];
-    context.globalAlpha = only !== null && id !== only ? 0.12 : starts[at] < playable ? 1 : 0.5;
-    context.fillStyle = colour;
-    context.fillRect(left, 3, span > 4 ? span - 1 : span, height - 6);
-    context.fillStyle = textColourOn(colour);
-    const label = [called(id), `${id}`].slice(names[id] ? 0 : 1).find((text) => span > 16 && context.measureText(text).width < span - 6);
-    if (label) context.fillText(label, left + span / 2, height / 2 + 3.5);
+/** The part's joints and the bones between them, over a faint body. */
+function drawPart(context, pose, view, own, colour) {
+  drawBody(context, pose, view, theme.ink, 0.22);
+  const { limbs, torso } = data.body;
+  context.strokeStyle = context.fillStyle = colour;
+  context.lineWidth = view.metre * 0.07;
+  for (const chain of [...limbs, [...torso, torso[0]]]) {
+    chain.slice(1).forEach((joint, before) => {
+      if (!own.includes(joint) || !own.includes(chain[before])) return;
+      trace(context, [view(pose[chain[before]]), view(pose[joint])]);
+      context.stroke();
+    });
   }
-  context.globalAlpha = 1;
-  if (player.track === track) {
-    context.fillStyle = INK;
-    context.fillRect(x(player.seconds * track.fps) - 1, 0, 2, height);
+  for (const joint of own) {
+    context.beginPath();
+    context.arc(...view(pose[joint]), view.metre * (joint === data.body.head ? 0.095 : 0.055), 0, 2 * Math.PI);
+    context.fill();
   }
+}
+
+function drawToken(context, pose, view, token) {
+  drawShadow(context, pose, view);
+  if (token?.channel.joints) drawPart(context, pose, view, token.channel.joints, token.colour);
+  else drawBody(context, pose, view, token?.colour ?? theme.ink);
+}
+
+/** A token's typical instances. Each plays `seconds` of a `clip` `from` some time, and is a `span` if the page has it. */
+function examplesOf(token) {
+  const ofActon = ({ by, track, start, end, clip }) => {
+    const span = tracks[track] && end <= tracks[track].frames ? { track: tracks[track], start, end, token } : null;
+    return { by, span, clip, from: 0, seconds: (clip.poses - 1) / clip.rate, heading: clip.heading };
+  };
+  const ofOther = ([index, start, end]) => {
+    const span = { track: tracks[index], start, end, token };
+    const { take, clip, fps } = span.track;
+    return { by: take.subject || take.name, span, clip, from: start / fps, seconds: (end - 1 - start) / fps, heading: headingOf(span) };
+  };
+  return (token.playable ??= token.examples.map(token.channel === body ? ofActon : ofOther));
 }

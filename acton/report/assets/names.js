@@ -1,71 +1,47 @@
-// Naming actons. A sandboxed frame, such as MLflow's preview, has neither storage nor downloads, so copying comes first.
+// The names of actons and phrases, and the elements that show them.
 
-// Names given with --names start afresh, rather than being hidden by older ones that the browser kept.
-const STORAGE_KEY = `acton names ${data.lexicon} ${JSON.stringify(data.names)}`;
-let canStore = true;
-let names = { ...data.names };
-try {
-  names = JSON.parse(localStorage.getItem(STORAGE_KEY)) ?? names;
-} catch {
-  canStore = false;
+const nameKey = (token) => (token.key ??= editKey("names", token.channel.lexicon, token.id));
+const nameOf = (token) => currentValue(nameKey(token));
+const numbered = (token) => `${token.channel.noun} ${token.id}`;
+const called = (token) => (nameOf(token) ? `${numbered(token)}: ${nameOf(token)}` : numbered(token));
+
+for (const [lexicon, names] of Object.entries(data.names)) {
+  for (const [id, name] of Object.entries(names)) given.set(editKey("names", lexicon, Number(id)), name);
 }
 
-const called = (id) => (names[id] ? `${id} ${names[id]}` : `Acton ${id}`);
-
-function nameInput(id) {
-  const input = html("input", { value: names[id] ?? "", placeholder: "Name it", maxLength: 80, ariaLabel: `Name of acton ${id}` });
-  input.dataset.nameOf = id;
-  input.oninput = () => rename(id, input);
-  return input;
-}
-
-function rename(id, input) {
-  const name = input.value.trim().replace(/\s+/g, " ");
-  if (name) names[id] = name;
-  else delete names[id];
-  for (const other of document.querySelectorAll(`[data-name-of="${id}"]`)) {
-    if (other !== input) other[other.tagName === "INPUT" ? "value" : "textContent"] = name;
+// Reports of release 0.3 stored all of a lexicon's names under one key, which ends with the names that they were given.
+withStorage((storage) => {
+  const prefix = `acton names ${data.lexicon} `;
+  for (const stored of Object.keys(storage).filter((name) => name.startsWith(prefix))) {
+    const [original, typed] = [stored.slice(prefix.length), storage.getItem(stored)].map((text) => JSON.parse(text));
+    for (const acton of actons) {
+      const value = typed[acton.id];
+      if (value && value !== original[acton.id] && !edits.has(nameKey(acton))) store(nameKey(acton), { value });
+    }
   }
-  try {
-    localStorage.setItem(STORAGE_KEY, JSON.stringify(names));
-  } catch {
-    canStore = false;
-  }
-  countNames();
-  currentView.refresh?.();
+});
+
+const chip = (token) => html("span", { className: "chip", style: `background: ${token.colour}; color: ${token.text}` }, token.id);
+
+function showName(element) {
+  element.title = nameOf(element.token);
+  if (element.tagName !== "INPUT") element.textContent = element.title;
+  else if (tidied(element.value) !== element.title) element.value = element.title;
+  return element;
 }
 
-function countNames() {
-  const count = Object.keys(names).length;
-  document.querySelector('[data-view="names"]').textContent = count ? `Names (${count}${canStore ? "" : ", not saved"})` : "Names";
+const nameText = (token) => showName(html("span", { className: "name clipped", token }));
+
+function tokenLink(token) {
+  return html("button", { className: "link", onclick: () => playExample(token) }, chip(token), nameText(token));
 }
 
-function namesCsv() {
-  // The apostrophe keeps a spreadsheet from running the name as a formula; acton takes it off again.
-  const cell = (name) => `"${name.replace(/^[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
-  const rows = Object.entries(names).map(([id, name]) => `${id},${cell(name)},${data.lexicon}\n`);
-  return `acton,name,lexicon\n${rows.join("")}`;
+function nameInput(token) {
+  const input = html("input", { className: "name", token, placeholder: "Name it", maxLength: 80, ariaLabel: `Name of ${numbered(token)}` });
+  let run = null;
+  input.onfocus = () => (run = {});
+  input.oninput = () => change(`the name of ${numbered(input.token)}`, [[nameKey(input.token), tidied(input.value)]], run);
+  return showName(input);
 }
 
-views.names = {
-  open() {
-    byId("download").hidden = window.origin === "null" && window !== top;
-    byId("download").onclick = () => {
-      // Excel needs the byte order mark to read UTF-8.
-      const href = URL.createObjectURL(new Blob(["\ufeff", namesCsv()], { type: "text/csv" }));
-      html("a", { href, download: "names.csv" }).click();
-    };
-    byId("copy").onclick = () => {
-      byId("names-text").select();
-      const copied = document.execCommand("copy"); // navigator.clipboard is denied in a sandbox
-      byId("names-status").textContent = copied ? "Copied. Paste it into a file." : "Selected. Press Ctrl+C or ⌘C to copy it.";
-    };
-  },
-  draw() {
-    byId("names-text").value = namesCsv();
-    byId("names-status").textContent = canStore ? "" : "This viewer cannot keep your names. Copy them before you leave the page.";
-  },
-  refresh() {
-    this.draw();
-  },
-};
+on("renamed", () => document.querySelectorAll(".name").forEach(showName));

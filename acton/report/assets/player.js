@@ -1,113 +1,124 @@
-// The side panel: a recording as it plays, and the selected acton.
+// What is selected and what plays. Events: "selected" for a new token, "moved" for a jump or a pause.
 
-const STRIP_SECONDS = 2;
 const REST_SECONDS = 0.5;
 const STILL = matchMedia("(prefers-reduced-motion: reduce)").matches;
 
-/** Plays a whole `track`, or else repeats the `clip` of one example. */
-const player = { track: null, clip: null, acton: null, seconds: 0, turn: 0, running: !STILL, speed: 1 };
+/**
+ * Plays a `span` of a `track`, or all of it, or else an `example` whose recording is not in the page. Unless a span has
+ * a token of its own, the selection follows the playhead along `channel`. Next and Previous go through `queue`.
+ */
+const player = { track: null, span: null, example: null, channel: body, queue: null, seconds: 0, rest: 0, running: !STILL, speed: 1, heading: 0 };
+let selected = null;
 
-function playExample(id, caption = "") {
-  const [example] = data.examples[id];
-  select(id);
-  if (!example) return;
-  Object.assign(player, { track: null, clip: example.clip, acton: id, seconds: 0 });
-  byId("playing").textContent = `${caption}A typical instance, from ${example.by}.`;
+const playerFrame = () => Math.floor(player.seconds * player.track.fps + 1e-3);
+const isFollowing = () => player.track && !player.span?.token;
+const say = (text) => (byId("playing").textContent = byId("playing").title = text);
+
+function select(token) {
+  if (!token || token === selected) return;
+  selected = token;
+  emit("selected");
 }
 
-function playMoment(track, frame, id = actonAt(track, frame)) {
-  setRunning(true);
-  if (!track || frame / track.fps >= clipSeconds(track.clip)) {
-    if (id !== null) playExample(id, "That moment is not in this file. ");
-    return;
+function jump(state, caption, token, running = true) {
+  Object.assign(player, { track: null, span: null, example: null, queue: null, channel: body, rest: 0, running }, state);
+  select(token ?? tokenAt(player.channel, player.track, playerFrame()));
+  say(caption);
+  emit("moved");
+}
+
+/** `queue` is the list of spans that this is one of; by default, its token's instances. */
+function playSpan(span, queue = null, running = true) {
+  const { track, start, end, token } = span;
+  const spans = queue ?? (token ? instancesOf(token) : []);
+  const at = queue ? queue.indexOf(span) : spans.findIndex((each) => each.track === track && each.start === start);
+  const state = { track, span, seconds: start / track.fps, heading: headingOf(span), queue: at < 0 ? null : { spans, at } };
+  jump(state, `${shortName(trackName(track))}, frames ${start} to ${end}.`, token, running);
+  mark(span);
+}
+
+function playMoment(track, frame, channel = body, running = true) {
+  const state = { track, channel, seconds: frame / track.fps, heading: player.track === track ? player.heading : track.clip.heading };
+  jump(state, `${shortName(trackName(track))}, from frame ${frame}.`, null, running);
+  if (marked?.track !== track) mark(null);
+}
+
+function playExample(token, example = examplesOf(token)[0], running = true) {
+  const span = example ? example.span : instancesOf(token)[0];
+  if (span && (!example || isHeld(span.track, span.end - 1))) return playSpan(span, null, running);
+  if (!example) return say(`${numbered(token)} does not occur in this file's timelines.`);
+  jump({ example, seconds: 0, heading: example.heading }, `A typical instance, from ${shortName(example.by)}.`, token, running);
+  mark(null);
+}
+
+/** Outside any list, it is the selected token's instances. `at` is a half where the playhead is between two. */
+function currentQueue() {
+  if (player.queue) return player.queue;
+  const spans = instancesOf(selected);
+  if (!player.track) return { spans, at: -0.5 };
+  const [index, frame] = [player.track.index, playerFrame()];
+  const at = firstWhere((place) => (spans[place].track.index - index || spans[place].end - frame) > 0, 0, spans.length);
+  return { spans, at: spans[at]?.track === player.track && spans[at].start <= frame ? at : at - 0.5 };
+}
+
+function playNext(direction) {
+  const { spans, at } = currentQueue();
+  const next = direction > 0 ? Math.floor(at + 1) : Math.ceil(at - 1);
+  if (spans.length) playSpan(spans.at(next % spans.length), spans);
+}
+
+/** A step out of the span goes on into its recording. */
+function stepFrames(count) {
+  if (!player.track) player.seconds = clamp(player.seconds + count / player.example.clip.rate, 0, player.example.seconds);
+  else {
+    const frame = clamp(playerFrame() + count, 0, player.track.frames - 1);
+    if (frame < player.span?.start || frame >= player.span?.end) playMoment(player.track, frame, player.span.token?.channel, false);
+    player.seconds = frame / player.track.fps;
+    follow();
   }
-  Object.assign(player, { track, clip: track.clip, seconds: frame / track.fps });
-  byId("playing").textContent = `${trackName(track)}, from frame ${frame}.`;
-  if (id !== null) select(id);
+  setRunning(false);
 }
 
 function setRunning(running) {
-  player.running = running;
-  byId("play").textContent = running ? "Pause" : "Play";
+  const { track, span } = player;
+  if (running && track && !byId("loop").checked && playerFrame() >= (span?.end ?? track.frames) - 1) {
+    playMoment(track, (playerFrame() + 1) % track.frames, span?.token?.channel ?? player.channel);
+  }
+  Object.assign(player, { running, rest: 0 });
+  emit("moved");
+}
+
+function follow() {
+  if (isFollowing()) select(tokenAt(player.channel, player.track, playerFrame()));
 }
 
 function advancePlayer(elapsed) {
-  player.seconds = (player.seconds + elapsed) % (clipSeconds(player.clip) + REST_SECONDS);
+  const { track, span, example } = player;
+  const [first, last] = track ? [span?.start ?? 0, (span?.end ?? track.frames) - 1].map((frame) => frame / track.fps) : [0, example.seconds];
+  const videoSeconds = syncVideo();
+  if (!player.running) return;
+  if (player.rest) {
+    player.rest = Math.max(player.rest - elapsed, 0);
+    if (!player.rest) player.seconds = first;
+  } else {
+    player.seconds = clamp(videoSeconds ?? player.seconds + elapsed, first, last);
+    if (player.seconds === last && byId("loop").checked) player.rest = REST_SECONDS;
+    else if (player.seconds === last) setRunning(false);
+    if (videoSeconds !== null) film.seconds = player.seconds;
+  }
+  follow();
 }
 
-function drawPlayer() {
-  const { track, clip } = player;
-  const seconds = Math.min(player.seconds, (clip.poses - 1) / clip.rate);
-  const frame = track && Math.floor(seconds * track.fps + 1e-3);
-  const id = track ? actonAt(track, frame) : player.acton;
-  const [context, width, height] = surface(byId("stage"));
-  const pose = poseAt(clip, seconds);
-  if (pose) {
-    const view = camera(clip, pose.root, clip.heading + player.turn, width / 2, height * 0.87, height / 2.6);
-    drawFloor(context, pose.root, view, clip.size);
-    for (const other of tracks) {
-      const beside = track && other !== track && other.take === track.take && seconds < clipSeconds(other.clip);
-      const otherPose = beside && poseAt(other.clip, seconds);
-      if (otherPose) drawBody(context, otherPose, view, INK, 0.25);
-    }
-    drawShadow(context, pose, view);
-    drawBody(context, pose, view, id === null ? INK : actons[id].colour);
-  }
-  context.fillStyle = INK;
-  context.font = "bold 13px sans-serif";
-  context.fillText(id === null ? "Not tracked" : called(id), 12, 22, width - 24);
-  byId("clock").value = track ? `${clockTime(seconds)} · frame\u00a0${frame}` : `${seconds.toFixed(1)} of ${clipSeconds(clip).toFixed(1)} s`;
-  if (track) return drawSegments(byId("strip"), track, player.seconds - STRIP_SECONDS, player.seconds + STRIP_SECONDS);
-  const [strip, stripWidth] = surface(byId("strip"));
-  for (const [colour, share] of [[`${INK}14`, 1], [actons[id].colour, player.seconds / clipSeconds(clip)]]) {
-    strip.fillStyle = colour;
-    strip.fillRect(0, 10, stripWidth * share, 6);
-  }
+function showPlace() {
+  const { spans, at } = currentQueue();
+  byId("play").textContent = player.running ? "Pause" : "Play";
+  byId("place").textContent = `${Number.isInteger(at) ? whole(at + 1) : "–"} of ${whole(spans.length)}`;
 }
 
-/** The camera follows the hips, so it is the floor that shows travel. */
-function drawFloor(context, root, view, size) {
-  const tile = size / 2;
-  const [x, z] = [root[0], root[2]].map((metres) => Math.round(metres / tile) * tile);
-  const lines = data.flat ? [[[x - 9 * tile, 0], [x + 9 * tile, 0]]] : [];
-  for (let step = -3; step <= 3 && !data.flat; step++) {
-    lines.push([[x + step * tile, z - 3 * tile], [x + step * tile, z + 3 * tile]]);
-    lines.push([[x - 3 * tile, z + step * tile], [x + 3 * tile, z + step * tile]]);
-  }
-  context.strokeStyle = `${INK}1c`;
-  context.lineWidth = 1;
-  for (const line of lines) {
-    trace(context, line.map(([across, deep]) => view([across, view.floor, deep])));
-    context.stroke();
-  }
-}
-
-function select(id) {
-  if (id === selected) return;
-  selected = id;
-  const acton = actons[id];
-  const performers = data.totals.performers ? `, by ${counted(acton.performers, "performer")}` : "";
-  const neighbour = ([other, share]) =>
-    html("div", { className: "neighbour" }, actonLink(other), html("i", { style: `width: ${100 * share}%` }), percent(share, 0));
-  const neighbours = (title, list) => (list.length ? [html("h3", {}, title), ...list.map(neighbour)] : []);
-  byId("selected").replaceChildren(
-    html("div", { className: "title" }, chip(id), nameInput(id)),
-    html("p", { className: "facts" },
-      `${counted(acton.instances, "instance")} in ${counted(acton.recordings, "recording")}${performers}. `,
-      `${percent(acton.share)} of the time; median ${acton.seconds.toFixed(2)} s.`),
-    ...neighbours("Followed by", acton.after),
-    ...neighbours("Preceded by", acton.before),
-  );
-  currentView?.refresh?.();
-}
-
-setRunning(player.running);
 byId("play").onclick = () => setRunning(!player.running);
 byId("speed").onchange = (event) => (player.speed = Number(event.target.value));
-byId("stage").onpointermove = (event) => {
-  if (event.buttons && !data.flat) player.turn -= event.movementX / 80;
-};
-byId("strip").onclick = ({ offsetX, target }) => {
-  const seconds = player.seconds + ((2 * offsetX) / target.clientWidth - 1) * STRIP_SECONDS;
-  if (player.track) playMoment(player.track, Math.max(Math.floor(seconds * player.track.fps), 0));
-};
+for (const [id, direction] of [["previous", -1], ["next", 1]]) {
+  byId(id).onclick = () => playNext(direction);
+  byId(`${id}-frame`).onclick = () => stepFrames(direction);
+}
+on("moved selected", showPlace);

@@ -21,7 +21,7 @@ def tokenize(
     channel: Annotated[str, Option(help="body, or one of the parts that the model was fitted with.")] = "body",
     level: Annotated[str, Option(help="actons, or phrases: recurring runs of the whole body's actons.")] = "actons",
     names: Annotated[
-        Path | None, Option(help="Names of actons, exported from `acton report`, to write beside the ids.")
+        Path | None, Option(help="Names, exported from `acton report`, to write beside the ids.")
     ] = None,
     device: options.Device = "auto",
     tracking_uri: options.TrackingUri = None,
@@ -37,7 +37,7 @@ def tokenize(
     from acton.lexicon.transcript import BATCH_FRAMES, NO_ACTON, Transcript
     from acton.motion.recording import Recording
     from acton.report.labelled_video import LABELLED_VIDEO, write_labelled_video
-    from acton.report.names import read_names
+    from acton.report.names import read_names, with_names
     from acton.settings import require
     from acton_platform.cli.arguments import sources_and_settings
     from acton_platform.cli.inputs import each_recording
@@ -53,11 +53,8 @@ def tokenize(
     tokenizer.check_tokens(k, channel, level)
     of_actons = level.lower() == "actons"
     require(of_actons or not wants_features, f"{out}: features have no phrases; leave out --level.")
-    require(
-        not names or (of_actons and not tokenizer.channel(channel).joints),
-        f"{names}: names are for the whole body's actons; leave out --names, or --channel and --level.",
-    )
     given = read_names(names, tokenizer, k) if names else None
+    named = given.of(tokenizer, channel, level) if given else {}
     size = given.size if given else tokenizer.choose_size(k)
     batch = resolve(sources, hints)
     folder = {FEATURES: "features", SUBTITLES: "subtitles", LABELLED_VIDEO: "labelled"}.get(out.suffix.lower())
@@ -77,7 +74,7 @@ def tokenize(
         nonlocal rows
         segments = tokenizer.table(transcripts, size, level)
         rows += len(segments)
-        return given.beside_ids(segments) if given else segments
+        return with_names(segments, named) if given else segments
 
     def work(recording: Recording) -> None:
         nonlocal waiting_frames
