@@ -19,6 +19,7 @@ LIMBS = [
 TORSO = [CORE_JOINTS.index(name) for name in ("left_shoulder", "right_shoulder", "right_hip", "left_hip")]
 HEAD = CORE_JOINTS.index("head")
 ANKLE_HEIGHT = 0.07
+MISSING_JOINT = -128
 VIEW_ANGLE = 0.4
 """Radians from the front: enough to show steps and reaches that go forwards."""
 
@@ -26,7 +27,7 @@ VIEW_ANGLE = 0.4
 @dataclass(frozen=True, eq=False)
 class GalleryClip:
     poses: np.ndarray
-    """(poses, core joints, 3), NaN where the body is not whole. 2D motion has a depth of zero."""
+    """(poses, core joints, 3), NaN where a joint is missing, or the torso is. 2D motion has a depth of zero."""
     stride: int
     """Source frames from one pose to the next."""
     size: float
@@ -39,13 +40,12 @@ class GalleryClip:
     def of(cls, recording: Recording, body: int, start: int, end: int, stride: int) -> GalleryClip:
         core = core_poses(recording.positions[body, start:end:stride], recording.skeleton)
         poses = np.pad(np.stack(list(core.values()), 1), [(0, 0), (0, 0), (0, 3 - recording.dims)])
-        sizes = body_size(poses, CORE)
-        whole = np.isfinite(poses).all((1, 2)) & (sizes > 0)
-        poses[~whole] = np.nan
-        if not whole.any():
+        sizes, seen = body_size(poses, CORE), np.isfinite(poses[:, TORSO]).all((1, 2))
+        poses[~(seen := seen & (sizes != 0))] = np.nan
+        if not seen.any():
             return cls(poses, stride, 1.0, 0.0, 0.0)
-        size, left = float(np.median(sizes[whole])), leftward(poses[whole], CORE).mean(0)
-        lowest = np.sort(poses[whole, :, 1].min(1))
+        size = float(np.median(known)) if len(known := sizes[seen & (sizes > 0)]) else 1.0
+        left, lowest = leftward(poses[seen], CORE).mean(0), np.sort(np.nanmin(poses[seen, :, 1], 1))
         floor = float(lowest[len(lowest) // 20]) - ANKLE_HEIGHT * size
         return cls(poses, stride, size, floor, math.atan2(left[2], left[0]) + VIEW_ANGLE if recording.dims == 3 else 0)
 
@@ -61,7 +61,8 @@ class GalleryClip:
         offsets = np.nan_to_num(self.poses - hips[:, None])
         # One wild frame must not coarsen all the others.
         step = min(float(np.abs(offsets).max(initial=0)), 2 * self.size) / 127 or 1.0
-        return hips.astype("<f4"), np.clip(np.round(offsets / step), -127, 127).astype(np.int8), step
+        steps = np.where(np.isnan(self.poses), MISSING_JOINT, np.clip(np.round(offsets / step), -127, 127))
+        return hips.astype("<f4"), steps.astype(np.int8), step
 
 
 def stride_for(fps: float, rate: float) -> int:

@@ -7,7 +7,7 @@ from acton.errors import ActonError
 from acton.report.survey import Survey
 from acton.tasks.usage import Usage, compare_usage
 
-MOST_GROUPS_TESTED_IN_PAIRS = 6
+MOST_GROUPS_TESTED_IN_PAIRS = 10
 
 
 def group_use(survey: Survey) -> dict[str, Any]:

@@ -27,7 +27,9 @@ def lanes(survey: Survey, tracks: list[dict[str, Any]]) -> list[dict[str, Any]]:
     for name, segments in survey.parts.items():
         joints = [at for at, joint in enumerate(CORE_JOINTS) if joint in survey.tokenizer.channel(name).joints]
         lane = _lane(survey, tracks, segments.rename(columns={"acton": "token"}), survey.size, 0)
-        found.append(lane | {"name": name, "lexicon": lexicon_id(survey.tokenizer, survey.size, name), "joints": joints})
+        found.append(
+            lane | {"name": name, "lexicon": lexicon_id(survey.tokenizer, survey.size, name), "joints": joints}
+        )
     return found
 
 

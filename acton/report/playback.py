@@ -65,7 +65,7 @@ def playback(survey: Survey) -> tuple[dict[str, Any], list[str]]:
     if kept.sum() < lengths.sum():
         notes.append(
             f"To keep this file small it holds {kept.sum() / lengths.sum():.0%} of the timelines' motion: the start of"
-            " each recording. A click on a paler part plays an example of that acton instead."
+            " each recording. In the paler parts, an example of the acton plays instead."
         )
     tracks = []
     for take, (count, end, place, body), stride, poses in zip(

@@ -43,8 +43,8 @@ def read_results(corpus: Corpus, tables: Mapping[str, Result | None]) -> dict[st
             rows = _of_frame(table, kind) if isinstance(table, pd.DataFrame) else _of_file(Path(table), kind)
             require(len(rows) <= MOST_ROWS, f"a report shows at most {MOST_ROWS:,} rows of a table.")
             kept = _placed(rows, corpus, "start" in COLUMNS[kind])
-        if len(kept) < len(rows):
-            log.warning(f"{called}: left out {len(rows) - len(kept):,} rows whose recordings are not in {corpus.name}.")
+        if lost := len(rows) - len(kept):
+            log.warning(f"{called}: left out {lost:,} row{'s' * (lost > 1)} for recordings that {corpus.name} lacks.")
         columns = list(kept[0]) if kept else list(COLUMNS[kind])
         results[kind] = {"columns": columns, "rows": [list(row.values()) for row in kept]}
     return results

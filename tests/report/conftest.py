@@ -1,10 +1,15 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import acton
+from acton.report.page import write_page
+from acton.report.results import read_results
 from acton.report.survey import Survey
+from report.pages import watched
+from support import browser_page
 
 
 @pytest.fixture(scope="package")
@@ -27,3 +32,37 @@ def duets(corpus):
 @pytest.fixture(scope="package")
 def survey(fitted, duets):
     return Survey.of(fitted, duets, 30)
+
+
+@pytest.fixture(scope="package")
+def tables(duets):
+    first, second = duets.names[1:3]
+    return {
+        "detections": pd.DataFrame(
+            {"name": first, "start": [10, 20], "end": [40, 70], "label": "bow", "score": [0.2, 0.9]}
+        ),
+        "hits": pd.DataFrame({"name": duets.names[0], "start": [5], "end": 25, "score": 0.7, "person": 1}),
+        "tags": pd.DataFrame({"name": [first, second], "label": ["waltz", None], "score": [0.8, None], "copy_of": "x"}),
+        "repetitions": pd.DataFrame({"name": first, "bout": 0, "start": [80, 110], "end": [110, 140], "side": "left"}),
+    }
+
+
+@pytest.fixture(scope="package")
+def report(survey, tables, tmp_path_factory):
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    write_page(survey, path, {}, read_results(survey.corpus, tables))
+    return path
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for longer, since a process can run only one Playwright at a time."""
+    with browser_page() as page:
+        yield page.context.browser
+
+
+@pytest.fixture
+def page(browser):
+    """With storage of its own. Pages start paused in it."""
+    with watched(browser.new_context(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")) as context:
+        yield context.new_page()

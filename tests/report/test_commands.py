@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from acton import ActonError
 from acton.report.figures import write_figures
 from acton.report.names import lexicon_id, read_names
+from acton.report.results import read_results
 from acton.report.survey import Survey
 from acton_platform.cli.app import app
 
@@ -65,6 +66,9 @@ def test_too_little_motion_for_450_actons_is_said(fitted, corpus, caplog):
         ("--out r.html --figures mine.html", "names a folder"),
         ("--out r.html --k 7", "lexicons of 10, 30"),
         ("--out r.html --names absent.csv", "absent.csv: "),
+        ("--out r.html --hits absent.csv", "absent.csv: "),
+        ("--out r.html --tags data/index.csv", "index.csv: no row is a header with name, label and score"),
+        ("--out r.html --embed-video", "no recording is a video"),
     ],
 )
 def test_bad_requests_lose_nothing(words, message):
@@ -87,6 +91,50 @@ def test_tokenize_writes_names_beside_the_ids(names_file, fitted, corpus):
         run("tokenize model data --names names.csv --out names.csv --overwrite")
 
 
+def test_tokenize_writes_the_names_of_phrases_and_parts(names_file, fitted, corpus):
+    take, arms, phrases = corpus[0], lexicon_id(fitted, 10, "arms"), lexicon_id(fitted, 10, level="phrases")
+    phrase = fitted.tokenize(take, 10, level="phrases")["phrase"].max()
+    arm = fitted.tokenize(take, 10, "arms")["acton"][0]
+    names_file(f"acton,name,lexicon\n{arm},reach,{arms}\n{phrase},bow,{phrases}\n")
+    command = f"tokenize model data/motion/{take.name}.npy --names names.csv --out t.csv"
+    for option, column, expected in [
+        ("--channel arms", "acton", {arm: "reach"}),
+        ("--level phrases", "phrase", {phrase: "bow"}),
+    ]:
+        run(f"{command} {option}")
+        assert dict(pd.read_csv("t.csv").dropna()[[column, "acton_name"]].to_numpy()) == expected
+    with pytest.raises(ActonError, match="names none of the actons of channel=body"):
+        run(command)
+
+
+def test_tables_are_read_as_people_save_them(corpus, caplog):
+    name = corpus.names[1]
+    Path("t.csv").write_text(
+        f"\ufeffHits\r\n\r\nScore;Name;start;END;note\r\n0,5;{name};3;9;'=a\r\n1;other;0;1\r\n", "utf-8"
+    )
+    frame = pd.DataFrame({"score": [0.5], "name": name, "start": 3.0, "end": 9, "note": "=a"})
+    expected = {"hits": {"columns": ["score", "name", "start", "end", "note"], "rows": [[0.5, 1, 3, 9, "=a"]]}}
+    assert read_results(corpus, {"hits": "t.csv", "tags": None}) == expected == read_results(corpus, {"hits": frame})
+    assert "left out 1 row" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("{},1.5,4,1", "line 2: it runs from 1.5 to 4, but start and end are whole frames"),
+        ("{},4,4,1", "line 2: it runs from 4 to 4"),
+        ("{},4,99999,1", "line 2: it runs from 4 to 99999"),
+        ("{},1.000,4,1", "write digits alone"),
+        ("{},1,4,high", "line 2: score is 'high'"),
+        ("other,1,4,1", "none of its recordings, such as 'other'"),
+    ],
+)
+def test_tables_that_do_not_fit_are_refused(corpus, row, message):
+    Path("t.csv").write_text(f"name,start,end,score\n{row.format(corpus.names[0])}\n")
+    with pytest.raises(ActonError, match=rf"t\.csv: .*{message}"):
+        read_results(corpus, {"hits": "t.csv"})
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -97,7 +145,7 @@ def test_tokenize_writes_names_beside_the_ids(names_file, fitted, corpus):
 )
 def test_names_are_read_as_people_save_them(names_file, fitted, text):
     names = read_names(names_file(text), fitted)
-    assert (names.size, names.by_acton) == (10, {3: "é, then"})
+    assert (names.size, names.names) == (10, {lexicon_id(fitted, 10): {3: "é, then"}})
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ function agreementColumns(rows) {
   const shares = (title, value) => ({ title, value, isNumber: true, cell: (row) => shareCell(value(row), value(row)) });
   const columns = [
     actonColumn,
-    textColumn("Commonest label", ({ token }) => commonestLabels(token)[0]?.[0]),
+    textColumn("Commonest label", ({ token }) => commonLabels(token)[0]),
     numberColumn("Seconds", ({ seconds }) => seconds, (seconds) => seconds.toFixed(1)),
     ...shown.map((label) => shares(label, ({ byLabel, seconds }) => (byLabel.get(label) ?? 0) / seconds)),
     ...(labels.source === "spans" ? [shares("No label", ({ covered, seconds }) => Math.max(1 - covered / seconds, 0))] : []),

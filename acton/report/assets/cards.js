@@ -2,22 +2,23 @@
 
 const COLUMNS = 4;
 const TRAIL = [[0.16, 0.07], [0.08, 0.14]]; // seconds ago, and opacity
-const CAPTION_LETTERS = 27;
+const CAPTION_LETTERS = 20;
 
 function makeCard(token) {
   const examples = examplesOf(token);
   const canvas = html("canvas", { role: "img", ariaLabel: `Instances of ${numbered(token)}` });
   canvas.onclick = ({ offsetX }) => playExample(token, examples[Math.floor((COLUMNS * offsetX) / canvas.clientWidth)]);
+  const captions = toldApart(examples.map(({ by }) => shortName(by)), CAPTION_LETTERS);
   const [input, truth] = [nameInput(token), html("div", { className: "truths" })];
   input.addEventListener("focus", () => (selected !== token || isFollowing()) && playExample(token, undefined, player.running));
-  input.onkeydown = (event) => event.key === "Enter" && !event.isComposing && element.nextSibling?.querySelector("input").focus();
+  input.addEventListener("keydown", ({ key, isComposing }) => key === "Enter" && !isComposing && element.nextSibling?.querySelector("input").focus());
   const element = html("article", { className: "card" },
     html("div", { className: "title" }, html("button", { ariaLabel: `Play ${numbered(token)}`, onclick: () => playExample(token) }, chip(token)), input),
     html("div", { className: "summary" }, html("span", { title: "Instances · median duration · share of the time" }, factsOf(token))),
     truth,
     html("div", { className: "spelling" }, ...(token.actons ?? []).map((id) => tokenLink(actons[id]))),
     examples.length ? canvas : html("p", { className: "facts" }, "Its motion is not in this file."),
-    html("div", { className: "performers" }, ...examples.map(({ by }) => html("span", { title: by }, elided(shortName(by), CAPTION_LETTERS)))));
+    html("div", { className: "performers" }, ...examples.map(({ by }, at) => html("span", { title: by }, captions[at]))));
   return { token, examples, element, canvas, truth };
 }
 
@@ -42,8 +43,7 @@ function isFound(token, wanted) {
   const [, noun, id] = wanted.match(/^(.*?) ?#?(\d+)$/) ?? [];
   if (id && token.id === Number(id) && token.channel.noun.toLowerCase().includes(noun)) return true;
   if (/^\d+$/.test(wanted)) return nameOf(token).split(" ").includes(wanted);
-  const common = labels.source ? commonestLabels(token).filter(([, share]) => share >= 0.1).map(([label]) => label) : [];
-  return [nameOf(token), ...common].some((text) => text.toLowerCase().includes(wanted));
+  return [nameOf(token), ...commonLabels(token)].some((text) => text.toLowerCase().includes(wanted));
 }
 
 /** The cards of whichever channel `chosen` gives. */
@@ -60,7 +60,8 @@ function cardsView(tab, chosen, caption) {
       const channel = chosen();
       watcher.disconnect();
       for (const each of [cards, onScreen]) each.clear();
-      for (const card of channel.cards.map(makeCard)) watcher.observe(cards.set(card.element, card) && card.element);
+      for (const card of channel.cards.map(makeCard)) cards.set(card.element, card);
+      for (const element of cards.keys()) watcher.observe(element);
       const cut = channel.cards.length < channel.inUse ? ` These are the ${channel.cards.length} most used.` : "";
       byId(`${tab}-caption`).textContent = caption(channel) + cut;
       byId(`${tab}-find`).oninput = byId(`${tab}-order`).onchange = () => this.arrange();

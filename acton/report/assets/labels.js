@@ -1,5 +1,6 @@
 // True labels, of spans and of whole takes, and how far each token agrees with them.
 
+const COMMON_SHARE = 0.1;
 const takeKey = (take) => editKey("index", take.key);
 const spanKey = (take, { start, end, label }) => editKey("segments", take.key, start, end, label);
 const labelOfTake = (take) => currentValue(takeKey(take));
@@ -83,12 +84,13 @@ function commonestLabels(token) {
   return [...byLabel].map(([label, own]) => [label, own / seconds]).sort((a, b) => b[1] - a[1]);
 }
 
+const commonLabels = (token) => commonestLabels(token).filter(([, share]) => share >= COMMON_SHARE).map(([label]) => label);
 const swatch = (colour) => html("i", { className: "swatch", style: `background: ${colour}` });
 
 /** The two commonest, for a card. */
 function labelSummary(token) {
   if (!labels.source) return [];
-  const shown = commonestLabels(token).filter(([, share], at) => at < 2 && share >= (at ? 0.1 : 0.01));
+  const shown = commonestLabels(token).filter(([, share], at) => at < 2 && share >= (at ? COMMON_SHARE : 0.01));
   const entry = ([label, share]) => html("span", { className: "truth" }, swatch(labelColour(label)), `${percent(share, 0)} `, clipped(label));
   return shown.length ? shown.map(entry) : ["No label"];
 }

@@ -24,7 +24,7 @@ const spanSeconds = ({ track, start, end }) => (end - start) / track.fps;
 function spanColumns(more, { withFrames = true, withTruth = true } = {}) {
   return [
     { title: "Recording", value: ({ track }) => trackName(track), cell: ({ track }) => html("button", { className: "link" }, trackLabel(track)) },
-    { title: "Poses", value: () => "", cell: preview },
+    { title: "Poses", cell: preview },
     ...more,
     ...(withTruth && labels.source ? [textColumn("True label", labelOver)] : []),
     ...(data.totals.performers ? [textColumn("Performer", ({ track }) => track.take.subject)] : []),
@@ -66,7 +66,7 @@ views.instances = spansView("instances", () => {
   const recordings = counted(new Set(spans.map(({ track }) => track.take)).size, "recording");
   const beyond = selected.instances > spans.length ? ` Another ${whole(selected.instances - spans.length)} are beyond this file's limits.` : "";
   const unlike = spans.some((span) => span.unlike) ? [textColumn("Unlike training", (span) => (span.unlike ? "unlike" : ""))] : [];
-  const caption = [chip(selected), ` ${called(selected)} has ${counted(spans.length, "instance")} in ${recordings}.${beyond}`];
+  const caption = [chip(selected), ` ${called(selected)} · ${counted(spans.length, "instance")} in ${recordings}.${beyond}`];
   return { spans, columns: spanColumns(unlike), caption, empty: "None is in this file's timelines." };
 });
 // While a recording plays on, the list would flicker from one acton to the next.

@@ -62,7 +62,11 @@ function animate(now) {
 
 for (const tab of tabs) {
   tab.onclick = () => show(tab.dataset.view);
-  tab.onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), show(tab.dataset.view, true));
+  tab.onkeydown = (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    show(tab.dataset.view, true);
+  };
 }
 for (const [event, method] of Object.entries({ selected: "refresh", moved: "moved", renamed: "renamed", relabelled: "relabelled" })) {
   on(event, () => currentView?.[method]?.());

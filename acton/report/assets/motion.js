@@ -2,13 +2,14 @@
 
 const hips = unpack(data.reel.hips, Float32Array);
 const joints = unpack(data.reel.joints, Int8Array);
+const MISSING_JOINT = -128;
 const HEADING_SAMPLES = 12;
 
 const clipSeconds = (clip) => clip.poses / clip.rate;
 /** A large corpus's motion is not all in the page. */
 const isHeld = (track, frame) => (frame + 0.5) / track.fps < clipSeconds(track.clip);
 
-/** Each joint's [x, y, z], and the hips' as `root`; null where the person is not tracked. */
+/** Each joint's [x, y, z], and the hips' as `root`; null where the person is not tracked. A missing joint is NaN. */
 function poseAt(clip, seconds) {
   const place = Math.min(Math.max(seconds * clip.rate + 1e-3, 0), clip.poses - 1);
   let [before, after] = [Math.floor(place), Math.ceil(place)].map((pose) => clip.first + pose);
@@ -18,7 +19,9 @@ function poseAt(clip, seconds) {
   const count = data.body.joints;
   const mixed = (values, width, at) => values[width * before + at] * (1 - (place % 1)) + values[width * after + at] * (place % 1);
   const root = [0, 1, 2].map((axis) => mixed(hips, 3, axis));
-  const joint = (_, index) => root.map((origin, axis) => origin + clip.step * mixed(joints, 3 * count, 3 * index + axis));
+  const isMissing = (index) => [before, after].some((pose) => joints[3 * (count * pose + index)] === MISSING_JOINT);
+  const offset = (index, axis) => clip.step * mixed(joints, 3 * count, 3 * index + axis);
+  const joint = (_, index) => (isMissing(index) ? [NaN, NaN, NaN] : root.map((origin, axis) => origin + offset(index, axis)));
   return Object.assign(Array.from({ length: count }, joint), { root });
 }
 
@@ -29,7 +32,7 @@ function headingOf({ track, start, end }) {
   for (let sample = 0.5; sample < HEADING_SAMPLES; sample++) {
     const pose = poseAt(track.clip, (start + ((end - 1 - start) * sample) / HEADING_SAMPLES) / track.fps);
     for (const axis of pose ? [0, 2] : []) {
-      left[axis] += pose[leftShoulder][axis] - pose[rightShoulder][axis] + pose[leftHip][axis] - pose[rightHip][axis];
+      left[axis] += pose[leftShoulder][axis] - pose[rightShoulder][axis] + pose[leftHip][axis] - pose[rightHip][axis] || 0;
     }
   }
   return left[2] ? Math.atan2(left[2], left[0]) + data.viewAngle : track.clip.heading;

@@ -17,6 +17,6 @@ const results = Object.entries(data.results).map(([kind, { columns, rows }]) => 
 
 for (const spans of results.find(({ kind }) => kind === "repetitions")?.byTrack.values() ?? []) {
   for (const bout of Map.groupBy(spans, (span) => span.cells.get("bout")).values()) {
-    bout.sort((a, b) => a.start - b.start).forEach((span, at) => (span.caption = `${at + 1} of ${bout.length}`));
+    bout.sort((a, b) => a.start - b.start).forEach((span, at) => (span.captions = [`${at + 1} of ${bout.length}`, `${at + 1}`]));
   }
 }

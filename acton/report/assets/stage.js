@@ -24,7 +24,7 @@ function drawPlayer() {
   const { pose, clip, heading, token, isOwn, note = "" } = staged();
   const [context, width, height] = surface(byId("stage"));
   if (pose) {
-    const view = camera(clip, pose.root, heading + stageTurn, width / 2, height * 0.9, height / 2.4);
+    const view = camera(clip, pose.root, heading + stageTurn, width / 2, height * 0.91, height / 2.65);
     drawFloor(context, pose.root, view, clip.size);
     for (const other of isOwn ? track.take.tracks : []) {
       const otherPose = other !== track && seconds < clipSeconds(other.clip) && poseAt(other.clip, seconds);

@@ -39,8 +39,9 @@ function drawDots(strip, { start, end }, y) {
   for (let x = Math.max(stripX(strip, start), 0); x < Math.min(stripX(strip, end), strip.width) - 1; x += 4) strip.context.fillRect(x, y - 1, 2, 2);
 }
 
-function spanText({ label, score, caption }) {
-  return caption ?? [label, score?.toFixed(2)].filter(Boolean).join(" ");
+/** The fullest first. */
+function spanTexts({ label, score, captions }) {
+  return captions ?? [[label, score?.toFixed(2)].filter(Boolean).join(" "), ...(label ? [label] : [])];
 }
 
 /** `spans` are in order, and do not overlap. */
@@ -48,7 +49,7 @@ function drawSpans(strip, spans, top, height) {
   Object.assign(strip.context, { font: "10px sans-serif", textAlign: "center" });
   for (let at = spanFrom(spans, strip.from); at < spans.length && stripX(strip, spans[at].start) < strip.width; at++) {
     const span = spans[at];
-    drawBlock(strip, span, top, height, span.label ? labelColour(span.label) : "#b9c3d6", "#000", [spanText(span), span.label || spanText(span)]);
+    drawBlock(strip, span, top, height, span.label ? labelColour(span.label) : "#b9c3d6", "#000", spanTexts(span));
   }
 }
 

@@ -3,13 +3,13 @@
 const ROWS_AT_ONCE = 60;
 
 /**
- * Gives a function that shows `rows` in `holder`. A column has a `title`, a `value` to sort by, and perhaps a `cell` to
- * show instead. The first cell holds the row's button. `pick` is called with the row, and with all rows in their order.
+ * Gives a function that shows `rows` in `holder`. A column has a `title`, a `value` to sort by, or a `cell` to show, or
+ * both. The first cell holds the row's button. `pick` is called with the row, and with all rows in their order.
  */
 function makeTable(holder, pick) {
   const table = { rows: [], sorted: null, elements: new Map() };
   const resetRows = roving(holder, "tbody tr");
-  const resetHeadings = roving(holder, "th", { activate: false });
+  const resetHeadings = roving(holder, "th:has(button)", { activate: false });
 
   function makeRow(row) {
     const cells = table.columns.map(({ value, cell = value, isNumber }) => {
@@ -35,7 +35,7 @@ function makeTable(holder, pick) {
     };
     const ariaSort = table.sorted?.title === column.title ? (table.sorted.sign > 0 ? "ascending" : "descending") : null;
     const text = html("span", { title: column.title }, elided(column.title, 44).replaceAll("_", "_\u200b"));
-    return html("th", { scope: "col", className: column.isNumber ? "number" : "", ariaSort }, html("button", { onclick: sort }, text));
+    return html("th", { scope: "col", className: column.isNumber ? "number" : "", ariaSort }, column.value ? html("button", { onclick: sort }, text) : text);
   }
 
   table.show = ({ columns, rows, empty }) => {

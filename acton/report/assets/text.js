@@ -24,7 +24,15 @@ function elided(text, most) {
   return letters.length <= most ? text : [...letters.slice(0, head), "…", ...letters.slice(head + 1 - most)].join("");
 }
 
-/** The same at whatever width it is given. */
+/** Texts that are too long first lose the words that they all have. */
+function toldApart(texts, most) {
+  const words = texts.map((text) => text.split(/[_ /]/));
+  const isShared = (word) => words.every((own) => own.includes(word));
+  const rest = (own) => own.map((word) => (isShared(word) ? "…" : word)).join("_").replace(/_?…(_?…)*_?/g, "…");
+  return texts.map((text, at) => elided(text.length <= most || words[at].every(isShared) ? text : rest(words[at]), most));
+}
+
+/** Loses its middle at whatever width it is given. */
 function clippedInMiddle(text, title = text) {
   const letters = [...text];
   const [head, tail] = [letters.slice(0, -10).join(""), letters.slice(-10).join("")];

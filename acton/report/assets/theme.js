@@ -20,7 +20,7 @@ function textColourOn(colour) {
 }
 
 /** For the nth class of anything but tokens. Unless `strong`, black text is readable on it. */
-const classColour = (n, strong = false) => `hsl(${(215 + 137.5 * n) % 360} 72% ${(strong ? 42 : 74) + 6 * (n % 3)}%)`;
+const classColour = (n, strong = false) => `oklch(${(strong ? 54 : 76) + (strong ? 10 : 6) * (n % 3)}% ${strong ? 0.17 : 0.11} ${(255 + 137.5 * n) % 360})`;
 
 /** A table's cell for a share, shaded by `strength`, from 0 to 1. */
 function shareCell(share, strength) {

@@ -12,7 +12,7 @@ function timelinePoint(canvas, { clientX, clientY }) {
 }
 
 function describePoint({ track, lane, frame, isInside, span }) {
-  if (span) return `${spanText(span)}: frames ${span.start} to ${span.end}`;
+  if (span) return `${spanTexts(span)[0]}: frames ${span.start} to ${span.end}`;
   const token = lane.channel && isInside && tokenAt(lane.channel, track, frame);
   const unlike = token && lane.channel.unlike?.[segmentsFrom(lane.channel, track, frame)[0]];
   return token ? `${called(token)} at ${clockTime(frame / track.fps)}${unlike ? ", unlike the training motion" : ""}` : "";

@@ -20,9 +20,7 @@ def tokenize(
     k: options.NamedSize = None,
     channel: Annotated[str, Option(help="body, or one of the parts that the model was fitted with.")] = "body",
     level: Annotated[str, Option(help="actons, or phrases: recurring runs of the whole body's actons.")] = "actons",
-    names: Annotated[
-        Path | None, Option(help="Names, exported from `acton report`, to write beside the ids.")
-    ] = None,
+    names: Annotated[Path | None, Option(help="Names, exported from `acton report`, to write beside the ids.")] = None,
     device: options.Device = "auto",
     tracking_uri: options.TrackingUri = None,
     overwrite: options.Overwrite = False,
