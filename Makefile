@@ -20,7 +20,7 @@ export MLFLOW_DISABLE_AGENT_HINT := true
 # Read by the shell from the environment, so that a path with spaces or quotes stays one word.
 export DATA
 
-.PHONY: help install sweep submit cluster cluster-stop ui test test-hosts lint bench
+.PHONY: help install sweep submit cluster cluster-stop ui test test-slow test-hosts lint bench
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
@@ -58,6 +58,9 @@ ui: install ## browse the runs, at the link that a sweep prints
 # Two workers' idle OpenMP threads would spin against each other.
 test: install ## run the tests
 	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+test-slow: install ## the few tests that take a minute or more each
+	$(BIN)/pytest -m slow $(ARGS)
 
 test-hosts: install $(SERVERS)/bin/weed ## a sweep across five hosts, each a network namespace (Linux)
 	PATH="$(abspath $(SERVERS))/bin:$$PATH" unshare --map-root-user --net $(BIN)/pytest tests/platform/separate_hosts.py $(ARGS)
