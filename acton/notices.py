@@ -32,7 +32,7 @@ def gathered() -> Iterator[Pending]:
     with silenced() as pending:
         yield pending
     for line in lines_of(pending):
-        log.warning("%s", line)
+        log.warning("%s", line.encode(errors="backslashreplace").decode())  # a file's name need not be UTF-8
 
 
 def lines_of(pending: Pending) -> Iterator[str]:

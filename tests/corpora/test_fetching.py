@@ -7,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 import acton
+from acton import downloads
 from acton.datasets import fetching
 from acton_platform.cli.app import app
 from support import write_aistpp_folder
@@ -86,7 +87,7 @@ def test_a_failed_fetch_leaves_the_earlier_copy_and_nothing_else(mirror, tmp_pat
     if fault == "garbled":
         (mirror.folder / "keypoints3d.zip").write_text("<html>")
     if fault.isupper():
-        monkeypatch.setattr(fetching, fault, 300_000)
+        monkeypatch.setattr(downloads if "DOWNLOAD" in fault else fetching, fault, 300_000)
     url = f"{mirror.url}/{fault}" if fault in ("cut", "absent") else mirror.url
     error = fetch("--yes", "--again", "--from", url).exception
     assert isinstance(error, acton.ActonError) and message in str(error)

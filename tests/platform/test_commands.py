@@ -167,8 +167,8 @@ def test_a_file_that_is_edited_while_the_command_works_is_kept(monkeypatch):
     monkeypatch.setattr(
         acton.Tokenizer, "transcript", lambda *given: Path("o.csv").write_text("mine") and transcript(*given)
     )
-    with pytest.raises(ActonError, match="add --overwrite"):
-        run("tokenize model data/a.npy --out o.csv")
+    done = run("tokenize model data/a.npy --out o.csv")
+    assert done.exit_code == 1 and "add --overwrite" in done.stderr
     assert Path("o.csv").read_text() == "mine"
 
 

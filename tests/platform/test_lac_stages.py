@@ -99,7 +99,10 @@ def test_what_cannot_work_is_refused_before_ray_starts(corpus, words, message):
 
 def test_a_2d_corpus_is_lifted_or_else_needs_a_generator_from_a_3d_one(corpus, corpus_folder):
     only, elsewhere = "only=[composition_100]", f"variants.generator.encoder_data={corpus_folder}"
-    assert {(trial.body.dims, trial.body.lifter) for trial in planned(flat(corpus), only).values()} == {(3, 1)}
+    lifted = planned(flat(corpus), only, elsewhere).values()
+    assert {(trial.body.dims, trial.body.lifter) for trial in lifted} == {(3, 1)}
+    with pytest.raises(ActonError, match="held-out takes are 2D; give this variant encoder_data="):
+        planned(flat(corpus), only)
     with pytest.raises(ActonError, match="flat is 2D; give this variant encoder_data="):
         planned(flat(corpus), only, "dims=2")
     plan = planner(flat(corpus), only, elsewhere, "dims=2")

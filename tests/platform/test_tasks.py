@@ -124,6 +124,7 @@ def test_the_pku_mmd_sweep_runs_on_the_official_layout(corpus, run_store, sweep_
 
 def test_the_steadiness_sweep_scores_each_fault_and_a_second_device(corpus_folder, run_store, sweep_here):
     words = [f"steadiness.device_data={corpus_folder}", "seeds=[0]", "only=[default,unrepaired]"]
+    words += ["steadiness.cameras=true"]
     done = sweep_here(run_store, "steadiness", corpus_folder, *words)
     assert "The default without repair" in done.page and "n/a" not in done.page
     kappa = done.results.groupby(["metric", "variant"])["value"].mean()

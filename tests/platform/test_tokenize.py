@@ -43,8 +43,9 @@ def test_the_docs_lead_from_bvh_files_to_tokens():
     for line in "".join(blocks("your-data.md", "sh")).splitlines():
         assert line.startswith("acton ") and run(line.removeprefix("acton ")).exit_code == 0
     tokens = pd.read_csv("tokens.csv")
-    assert [*tokens["start"], 300] == [0, *tokens["end"]] and tokens["acton"].nunique() > 1
-    assert set(pd.read_csv("all_tokens.csv")["name"]) == {"monday/take_1", "tuesday/take_1"}
+    assert [*tokens["start"], 300] == [0, *tokens["end"]]
+    actons = pd.read_csv("all_tokens.csv").groupby("name")["acton"].nunique()
+    assert list(actons.index) == ["monday/take_1", "tuesday/take_1"] and actons.min() > 1
     assert sorted(path.name for path in Path("elan").iterdir()) == ["monday_take_1.eaf", "tuesday_take_1.eaf"]
     names = {}
     exec(*blocks("your-data.md", "python"), names)

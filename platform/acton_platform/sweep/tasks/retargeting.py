@@ -27,7 +27,8 @@ class Retargeting(Task[RetargetingConfig]):
         require(is_generator, f"tasks: retargeting scores method=lac_generator, and this is {recipe.method}.")
         require(
             any(take.recording.dims == 3 for take in trial_data.held_out),
-            f"{trial_data.encoder_corpus.name}: retargeting is scored on 3D motion, and its held-out takes are 2D.",
+            f"{trial_data.encoder_corpus.name}: retargeting is scored on 3D motion, and its held-out takes are 2D;"
+            " give this variant encoder_data=PATH of a 3D corpus.",
         )
 
     def run(self, job: Job, folder: Path) -> Scores:
