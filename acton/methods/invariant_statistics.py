@@ -79,7 +79,7 @@ class InvariantStatisticsConfig:
     """Of pairs that are one frame with and without a tracker's noise."""
     displaced: float = 1.5
     """Of pairs that are one frame with its joints placed otherwise."""
-    lifted: float = 4.0
+    lifted: float = 1.0
     """Of pairs that are one frame in 3D, and as it is lifted from a camera's picture. A 2D model has none."""
     matched: float = 2.0
     """Of pairs that are each other's nearest neighbours in two performers."""

@@ -31,6 +31,7 @@ class PhasedStatisticsConfig(InvariantStatisticsConfig):
     scales: list[float] | None = field(default_factory=lambda: [1.0, 2.5])
     ahead_seconds: float = 2.0
     width: int = 128
+    lifted: float = 0.0
     persistence: float = 0.3
     """Stands in for the measured one, since a lexicon may be built on more repetitive motion than the encoder saw."""
     phase_weight: float = 0.6
