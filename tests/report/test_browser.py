@@ -226,7 +226,8 @@ def test_long_names_keep_what_tells_them_apart(page, report, tmp_path):
     assert field.evaluate("field => [getComputedStyle(field).textOverflow, field.title]") == ["ellipsis", LONG_NAME]
     assert field.bounding_box()["width"] > 220
     captions = page.locator(".card").first.locator(".performers span").all_text_contents()
-    assert len(set(captions)) == 4 and not any("dataset" in caption for caption in captions)
+    assert len(set(captions)) == page.evaluate("new Set(body.cards[0].examples.map(each => each.by)).size") > 1
+    assert not any("dataset" in caption for caption in captions)
     visit(page, "timelines")
     end, heading = page.locator(".line .ends span:last-child").last, page.locator(".line .heading").last
     assert end.inner_text().startswith("active_p")
@@ -320,7 +321,9 @@ def test_a_video_plays_in_step_and_can_be_found_again(page, fitted, corpus, tmp_
 
     opened(page, linked, "timelines")
     page.mouse.click(*point(page, 20))
-    page.wait_for_function("() => !video.paused && playerFrame() > 30 && Math.abs(video.currentTime - player.seconds) < 0.1")
+    page.wait_for_function(
+        "() => !video.paused && playerFrame() > 30 && Math.abs(video.currentTime - player.seconds) < 0.1"
+    )
     pause(page)
     frame = assert_in_step()
     page.click("#previous-frame")

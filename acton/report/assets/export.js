@@ -40,7 +40,9 @@ views.export = {
     for (const kind of KINDS) {
       byId(`${kind}-download`).onclick = () => download(kind);
       byId(`${kind}-copy`).onclick = () => copy(kind);
-      byId(`${kind}-text`).oncopy = ({ target }) => target.selectionEnd - target.selectionStart === target.value.length && markExported(kind);
+      byId(`${kind}-text`).oncopy = ({ target }) => {
+        if (target.selectionEnd - target.selectionStart === target.value.length) markExported(kind);
+      };
       byId(`${kind}-choose`).onclick = () => byId(`${kind}-file`).click();
       byId(`${kind}-file`).onchange = async ({ target }) => {
         const isRight = await takeOriginal(kind, target.files[0]);

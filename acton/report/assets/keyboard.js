@@ -37,11 +37,16 @@ function roving(container, selector, { columns = () => 1, activate = true } = {}
 let lastInView = null;
 byId("views").addEventListener("focusin", ({ target }) => (lastInView = target));
 
+const shownSection = () => document.querySelector("section:not([hidden])");
+
+function viewContent() {
+  const stops = [...shownSection().querySelectorAll('[tabindex="0"], button')].filter((stop) => stop.tabIndex === 0 && stop.checkVisibility());
+  return stops.find((stop) => stop.hasAttribute("tabindex") && !stop.closest("thead")) ?? stops[0];
+}
+
 /** To where the keyboard last was in this tab, or else to its content. */
 function returnToView() {
-  const section = document.querySelector("section:not([hidden])");
-  const content = section.querySelector('tbody [tabindex="0"]') ?? section.querySelector('[tabindex="0"], button:not([hidden])');
-  (section.contains(lastInView) ? lastInView : content)?.focus({ preventScroll: true });
+  (shownSection().contains(lastInView) ? lastInView : viewContent())?.focus({ preventScroll: true });
 }
 
 const SHORTCUTS = {

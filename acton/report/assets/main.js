@@ -44,7 +44,7 @@ function show(name, enter = false) {
   if (isNew) saveAddress();
   showView(name);
   saveAddress(isNew);
-  if (enter) returnToView();
+  if (enter) viewContent()?.focus({ preventScroll: true });
 }
 
 let [clock, lastFrame, framesDrawn] = [0, -Infinity, 0];
