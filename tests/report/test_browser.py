@@ -9,7 +9,6 @@ import pytest
 from playwright.sync_api import expect
 
 import acton
-from acton.lexicon.familiarity import UNLIKE
 from acton.motion.proportions import core_poses
 from acton.report import playback
 from acton.report.clips import GalleryClip
@@ -73,7 +72,8 @@ def test_a_card_plays_its_whole_phrase_and_faces_front(page, report, duets, tmp_
     assert len(set(pictures[:3])) == 3 and pictures[3] == pictures[0]
 
     shown = page.evaluate(
-        "parts[0].cards.flatMap(examplesOf).filter(({ span }) => span.track.index === 2).map(each => [each.span.start, each.span.end, each.heading])"
+        """parts[0].cards.flatMap(examplesOf).filter(({ span }) => span.track.index === 2)
+          .map(({ span, heading }) => [span.start, span.end, heading])"""
     )
     expected = [GalleryClip.of(recording, 0, start, end, 1).heading for start, end, _ in shown]
     np.testing.assert_allclose([heading for *_, heading in shown], expected, atol=0.05)
@@ -168,7 +168,7 @@ def test_tables_are_lanes_and_lists(page, report, survey):
     page.click("#apply-label")  # accepts the tag
     assert page.evaluate("labelOfTake(takes[1])") == "waltz"
 
-    unlike = survey.segments.query("unlikeness > @UNLIKE")
+    unlike = survey.segments.query("unlikeness > 0.95")
     page.select_option("#list", "unlike")
     assert len(unlike) and shown_table(page, "lists")["Start"].astype(int).tolist() == unlike["start"].tolist()
     visit(page, "timelines")
@@ -282,7 +282,7 @@ def test_the_theme_follows_the_system_and_chips_are_readable(page, report):
         return ((channels + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722] + 0.05
 
     brightest = """() => {
-      const { width, height } = byId("stage"), { data } = byId("stage").getContext("2d").getImageData(0, 0, width, height);
+      const { data } = byId("stage").getContext("2d").getImageData(0, 0, byId("stage").width, byId("stage").height);
       return Math.max(...data.filter((value, at) => at % 4 === 0 && data[at + 3] === 255 && data[at + 2] > value));
     }"""
     opened(page, report)

@@ -229,7 +229,7 @@ def test_labels_from_the_page_come_back_as_detections(page, fitted, corpus, corp
     found = shown_table(page, "lists").astype({"Start": int, "End": int, "score": float})
     assert len(found) == len(pd.read_csv("found.csv")) and set(found["Recording"]) == {unseen.name}
     for place, text in [(0, "bow"), (2, "turn")]:
-        best = found.loc[found.query("label == @text")["score"].idxmax()]
+        best = found.loc[found["score"][found["label"] == text].idxmax()]
         move = unseen.intervals[place].label
         assert any(
             start < (best["Start"] + best["End"]) / 2 < end for start, end, own in unseen.intervals if own == move

@@ -39,8 +39,9 @@ def test_axe_finds_nothing_serious(page, report, tmp_path, theme):
     page.reload()
     expect(page.locator("#conflicts")).not_to_be_empty()
     expect(page.locator("#video-problem")).to_be_visible()
+    page.evaluate(Axe().axe_script)
     for tab in every_tab(page):
-        result = Axe().run(page, options={}).response
+        result = page.evaluate("axe.run({ resultTypes: ['violations'] })")
         assert result["passes"]
         serious = [each for each in result["violations"] if each["impact"] in ("serious", "critical")]
         found += [(tab, each["id"], each["nodes"][0]["html"], each["nodes"][0]["failureSummary"]) for each in serious]
