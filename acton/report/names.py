@@ -83,7 +83,7 @@ def read_names(path: str | Path, tokenizer: Tokenizer, k: int | None = None) -> 
 
 def _lexicons(tokenizer: Tokenizer) -> dict[str, tuple[int, range]]:
     """By `lexicon_id`: the size, and the ids that can be named."""
-    found = {}
+    found: dict[str, tuple[int, range]] = {}
     for size, lexicon in tokenizer.lexicons.items():
         found |= {lexicon_id(tokenizer, size, channel): (size, range(size)) for channel in tokenizer.channels}
         if lexicon.phrases is not None:

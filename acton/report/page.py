@@ -93,7 +93,7 @@ def write_page(
     embed_video: bool = False,
 ) -> None:
     """`results` are from `read_results`, and `folder` is the corpus's, if it has one."""
-    data = _page_data(survey) | {"names": names, "results": results or {}}
+    data: dict[str, Any] = _page_data(survey) | {"names": names, "results": results or {}}
     shown = data["tracks"][-1]["take"] + 1
     data |= described_takes(survey.corpus, shown, folder)
     data["videos"] = page_videos(survey.corpus.takes[:shown], path, embed_video)

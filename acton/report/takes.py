@@ -107,7 +107,8 @@ def _add_lines(table: TextTable, takes: Sequence[Take], described: Sequence[dict
     for line, typed in table.records():
         cells = {OTHER_HEADINGS.get(column, column): cell for column, cell in typed.items()} | typed
         called, label = (composed(from_cell(cell)) for cell in (cells.get("name") or cells["file"], cells["label"]))
-        for take, span in by_frames[tuple(table.number(cells[column], line, column) for column in ("start", "end"))]:
+        start, end = (table.number(cells[column], line, column) for column in ("start", "end"))
+        for take, span in by_frames[start, end]:
             is_its = called == take.name if called in names else _is_file_of(called, take)
             if is_its and span[2] == " ".join(label.split()):
                 span.append(line)
