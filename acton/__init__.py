@@ -33,11 +33,13 @@ if TYPE_CHECKING:
     from acton.report.page import write_report as write_report
     from acton.tasks.composition import compose as compose
     from acton.tasks.detection.finding import detect_actions as detect_actions
+    from acton.tasks.exporting import export as export
     from acton.tasks.lifting import lift as lift
     from acton.tasks.retargeting import combine as combine
     from acton.tasks.retargeting import move_along as move_along
     from acton.tasks.retargeting import retarget as retarget
     from acton.tasks.retargeting.figures import plot_latents as plot_latents
+    from acton.tasks.rigging import retarget_to_rig as retarget_to_rig
     from acton.tasks.search import Excerpt as Excerpt
     from acton.tasks.search import SearchIndex as SearchIndex
     from acton.tasks.search import align as align

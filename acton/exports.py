@@ -65,10 +65,14 @@ def paths_by_name(pattern: Path, names: Sequence[str]) -> dict[str, Path]:
     """A name never leads out of the folder that `pattern` gives, nor to the same file as another."""
     paths, owners = {}, dict[str, str]()
     for name in names:
-        paths[name] = Path(str(pattern).replace(NAME, re.sub(r'^\.|[\x00-\x1f/\\:*?"<>|]', "_", name)))
+        paths[name] = Path(str(pattern).replace(NAME, as_file_name(name)))
         if (other := owners.setdefault(str(paths[name]).casefold(), name)) != name:
             raise ActonError(f"{paths[name]}: both {other} and {name} would be written there; rename one.")
     return paths
+
+
+def as_file_name(text: str) -> str:
+    return re.sub(r'^\.|[\x00-\x1f/\\:*?"<>|]', "_", text)
 
 
 def description_named(path: Path) -> str | None:

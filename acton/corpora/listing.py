@@ -71,6 +71,8 @@ class Lister:
         if person is not None and any("person" in row.hints for row in rows):
             theirs = [row for row in rows if row.hints.get("person") == person]
             rows = theirs or [IndexRow(stem(path_in_folder), "", {}, rows[0].hints | {"person": person})]
+        if (animation := self._given.get("animation")) is not None:
+            rows = [row for row in rows if row.hints.get("animation") == animation] or rows[:1]
         return [
             Entry(path, row.name, self._hints(described, row, named=True), row.facts, path_in_folder.parent)
             for row in rows
@@ -161,13 +163,13 @@ def _located_rows(index: Path) -> list[tuple[Path, IndexRow]]:
     names = {line: row.name or stem(paths[line]) for line, row in rows.items()}
     uses = Counter(names.values())
     first_named: dict[str, int] = {}
-    first_read: dict[tuple[Path, object], int] = {}
+    first_read: dict[tuple[Path, object, object], int] = {}
     for line, row in rows.items():
         if not row.name and uses[names[line]] > 1:
-            names[line] = row.file + (f"#{row.hints['person']}" if "person" in row.hints else "")
+            names[line] = row.file + "".join(f"#{row.hints[key]}" for key in ("animation", "person") if key in row.hints)
         if (other := first_named.setdefault(names[line], line)) != line:
             raise ActonError(f"{index}: lines {other} and {line} differ, but are both named {names[line]!r}.")
-        other = first_read.setdefault((absolute(paths[line]), row.hints.get("person")), line)
+        other = first_read.setdefault((absolute(paths[line]), row.hints.get("person"), row.hints.get("animation")), line)
         if rows[other].facts["split"] != row.facts["split"]:
             raise ActonError(f"{index}: lines {other} and {line} put {paths[line].name} in two splits.")
     return [(paths[line], replace(row, name=names[line])) for line, row in rows.items()]

@@ -47,7 +47,7 @@ def load(
         units: "m", "cm", "mm" or "px", among others.
         up: The axis that points up: "x", "y" or "z", with a minus sign if it points down.
         person: The only person to keep, counted from 0, main person first.
-        **hints: The other keys of corpus.yaml: parents, mapping and mirrored.
+        **hints: The other keys of corpus.yaml: parents, mapping, mirrored and animation.
 
     Returns:
         The recording, with the frames that the source has.
@@ -66,7 +66,7 @@ def load(
         require(is_recording(path), f"{path}: this folder is not one recording; use load_corpus.")
     inputs = resolve(source, hints)
     entries = inputs.entries
-    if len(entries) > 1 and isinstance(source, str | PathLike) and len(set(inputs.files)) == 1:
+    if len(entries) > 1 and isinstance(source, str | PathLike) and len(set(inputs.files)) == 1 == len({entry.hints.animation for entry in entries}):
         # The index has a row for each of its people.
         entries = [replace(entries[0], name=stem(inputs.files[0]), hints=replace(entries[0].hints, person=None))]
     return replace(inputs, entries=[replace(entry, name=name or entry.name) for entry in entries]).recording()

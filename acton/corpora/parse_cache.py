@@ -14,6 +14,7 @@ from typing import Any
 from acton.caches import PARSED, mark_used
 from acton.errors import ActonError
 from acton.motion.recording import Recording, Source
+from acton.readers.formats import companions
 from acton.readers.raw import Hints
 
 SETTLING_SECONDS = 2.0
@@ -37,7 +38,7 @@ class Slot:
         if path.suffix.lower() == ".npy":
             return None
         try:
-            files = sorted(path.iterdir()) if path.is_dir() else [path]
+            files = sorted(path.iterdir()) if path.is_dir() else [path, *companions(path)]
             states = [file.stat() for file in files]
             folder = PARSED.folder()
         except OSError, ActonError:

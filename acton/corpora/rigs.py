@@ -100,7 +100,7 @@ def _grouped(requests: Sequence[Request], folders: Sequence[Hashable]) -> list[_
     for at, ((source, _, hints), folder) in enumerate(zip(requests, folders, strict=True)):
         if id(hints) not in described:
             firm = tuple(key for key in hints.firm if key == "mapping")
-            described[id(hints)] = repr(replace(hints, fps=None, person=None, firm=firm))
+            described[id(hints)] = repr(replace(hints, fps=None, person=None, animation=None, firm=firm))
         groups[folder, _suffix(source), described[id(hints)]].members.append(at)
     return list(groups.values())
 

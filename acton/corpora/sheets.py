@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
+import pandas as pd
+
 from acton.corpora.corpus import Interval
 from acton.corpora.labels import LabelCleaner, count_overlapping
 from acton.errors import ActonError, error_context
@@ -17,7 +19,7 @@ from acton.settings import Settings, require
 from acton.spreadsheets import from_cell
 
 FACTS = ("subject", "group", "label", "split")
-INDEX_COLUMNS = ("name", "file", *FACTS, "fps", "units", "up", "layout", "person")
+INDEX_COLUMNS = ("name", "file", *FACTS, "fps", "units", "up", "layout", "person", "animation")
 SEGMENT_COLUMNS = ("name", "start", "end", "label")
 OTHER_HEADINGS = {
     "filename": "file", "file_name": "file", "path": "file", "file_path": "file", "filepath": "file",
@@ -95,6 +97,20 @@ def read_segments(path: Path, names: Mapping[str, str], frames: Mapping[str, int
     return {name: tuple(intervals) for name, intervals in found.items()}
 
 
+def read_rows(path: Path, needed: Sequence[str], numbers: Sequence[str]) -> pd.DataFrame:
+    """A table that a command wrote, and that a user may have edited. Columns other than `numbers` are text."""
+
+    def value(cell: str, line: int, column: str) -> str | float:
+        if column not in numbers:
+            return from_cell(cell)
+        return int(number) if (number := table.number(cell, line, column)).is_integer() and abs(number) < 1e15 else number
+
+    with error_context(path):
+        table = read_table(path, lambda columns: set(needed) <= set(columns), ", ".join(needed))
+        rows = [{column: value(cell, line, column) for column, cell in cells.items()} for line, cells in table.records()]
+    return pd.DataFrame(rows, columns=list(filter(None, table.columns)))
+
+
 def composed(text: str) -> str:
     """macOS spells an accented letter in a file's name as two characters, and keyboards as one.
 
@@ -147,6 +163,8 @@ def _split(cell: str, line: int) -> str:
 
 def _hints(table: TextTable, cells: Mapping[str, str], line: int) -> Settings:
     hints: Settings = {key: cells[key].lower() for key in ("units", "up", "layout") if not _is_blank(cells[key])}
+    if cells["animation"]:
+        hints["animation"] = cells["animation"]
     if not _is_blank(cells["fps"]):
         hints["fps"] = table.number(cells["fps"], line, "fps")
         require(0 < hints["fps"] <= 10_000, f"line {line}: fps is {cells['fps']}, which is not a frame rate.")

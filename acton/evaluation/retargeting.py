@@ -12,12 +12,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from torch import Tensor
 
 from acton.corpora.corpus import Take
 from acton.methods.base import Method
 from acton.methods.batches.bank import MotionBank
 from acton.methods.batches.cross_pairs import PairSource, partners
 from acton.methods.lac_generator import LacGenerator
+from acton.methods.poses.bodies import bones_of, from_bones
+from acton.motion.geometry import heading, turned
 from acton.settings import require
 from acton.tasks.retargeting.latents import (
     SCORING_VARIETY,
@@ -68,12 +71,20 @@ def retargeting_errors(generator: LacGenerator, bank: MotionBank, pairs: int) ->
         own, truth, views = source.draw(min(BATCH_PAIRS, pairs - done), generator.config.frames)
         motion, static = generator.split(own.to(generator.mean_pose.device))
         guesses = {"retarget": generator.generate(motion, partners(static)).cpu(), "copy": own}
+        guesses["directions"] = copied_directions(own)
         for name, guess in guesses.items():
             errors[f"{name}_mse"].append(each := pose_errors(guess, truth))
             errors[f"same_view_{name}_mse"].append(each[views == partners(views)])
         errors["still_mse"].append(pose_errors(partners(own).mean(1, keepdim=True), truth))
     joined = {name: torch.cat(parts) for name, parts in errors.items()}
     return {name: each.mean().item() * SQUARE_CENTIMETRES for name, each in joined.items() if len(each)}
+
+
+def copied_directions(clips: Tensor) -> Tensor:
+    """Retargeting with no network: each clip's bones get its partner's lengths, and in 3D it is turned to its view."""
+    directions, lengths = bones_of(clips)
+    facing = heading(clips.mean(1))
+    return turned(from_bones(directions, partners(lengths)), (partners(facing) - facing)[:, None])
 
 
 def probe_accuracies(latents: Latents) -> dict[str, float]:

@@ -5,13 +5,16 @@ import math
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from acton.arguments import checks_methods
 from acton.errors import ActonError
 from acton.motion.skeleton import Skeleton
+
+if TYPE_CHECKING:
+    from acton.motion.rigs.rig import Animation, Rig
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,12 @@ class Source:
     """In one of its units."""
     playback_fps: float | None = None
     """Of a video: the rate at which a player shows it, which for slow motion is not that of the motion."""
+    animation: str = ""
+    """The name of the one that was read, of a file that may hold several."""
+    opening: int = 0
+    """The frame whose pose replaces a calibration pose before it."""
+    first_frame: int = 0
+    """The file's own number for frame 0 here, if the recording was cut."""
 
     @property
     def video(self) -> str | None:
@@ -60,6 +69,9 @@ class Recording:
         fps: Frames per second.
         source: What the file held before it was converted, and what was guessed.
         cuts: The frames at which a video's later shots begin. Motion does not run on across them.
+        rig: Its file's hierarchy and rest pose: `names`, `parents`, `offsets` and `rest`. None if it has no rig.
+        animation: Its motion on that rig: `rotations` of (frames, nodes, 4), as quaternions x, y, z, w within each
+            parent. Both are read from the file when they are first asked for.
 
     Example:
         >>> recording.people, len(recording.skeleton.joints), recording.dims, recording.fps
@@ -72,6 +84,8 @@ class Recording:
     fps: float
     source: Source = field(default_factory=Source)
     cuts: tuple[int, ...] = ()
+    known_animation: Animation | None = None
+    """Of motion that was made on a rig, or cut from a recording whose rig had been read."""
 
     def __post_init__(self) -> None:
         if self.positions.ndim != 4:
@@ -106,6 +120,16 @@ class Recording:
         """(people, frames, joints)"""
         return ~np.isnan(self.positions[..., 0])
 
+    @cached_property
+    def animation(self) -> Animation | None:
+        from acton.readers.rigged import animation_of
+
+        return animation_of(self)
+
+    @property
+    def rig(self) -> Rig | None:
+        return self.animation.rig if self.animation else None
+
     @property
     def origin(self) -> str:
         """What to call this recording in an error."""
@@ -132,7 +156,10 @@ class Recording:
     def between(self, start: int, end: int) -> Recording:
         """Those frames alone, counted from 0."""
         cuts = tuple(cut - start for cut in self.cuts if start < cut < end)
-        return replace(self, positions=self.positions[:, start:end], cuts=cuts)
+        source = replace(self.source, first_frame=self.source.first_frame + start)
+        known = vars(self).get("animation", self.known_animation)
+        known = known.at(slice(start, end)) if known else None
+        return replace(self, positions=self.positions[:, start:end], source=source, cuts=cuts, known_animation=known)
 
     @cached_property
     def fingerprint(self) -> str:

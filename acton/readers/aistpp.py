@@ -1,4 +1,4 @@
-"""AIST++ keypoints: pickles, opened so that they can hold arrays and nothing else."""
+"""AIST++ keypoints and SMPL rotations in pickles, opened so that they can hold arrays and nothing else."""
 
 import pickle
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from acton.errors import ActonError
+from acton.readers.arrays import holds_smpl
 from acton.readers.raw import RawMotion
 
 FAILED_RECONSTRUCTION_CM = 500
@@ -25,7 +26,8 @@ class _ArraysOnly(pickle.Unpickler):
         raise ActonError(f"this pickle holds {module}.{name}; only arrays are opened.")
 
 
-def read_aistpp(path: Path) -> RawMotion:
+def unpickled(path: Path) -> dict[str, Any]:
+    """Empty unless it holds a dict."""
     with path.open("rb") as file:
         try:
             stored = _ArraysOnly(file).load()
@@ -33,9 +35,17 @@ def read_aistpp(path: Path) -> RawMotion:
             raise
         except Exception as error:  # damaged opcodes can raise nearly anything
             raise ActonError("not a whole pickle.") from error
-    keypoints = stored.get("keypoints3d_optim") if isinstance(stored, dict) else None
+    return {str(key).lower(): value for key, value in stored.items()} if isinstance(stored, dict) else {}
+
+
+def read_aistpp(path: Path) -> RawMotion:
+    stored = unpickled(path)
+    if (keypoints := stored.get("keypoints3d_optim")) is None and holds_smpl(stored):
+        from acton.readers.smpl import smpl_motion
+
+        return smpl_motion(stored)
     if not isinstance(keypoints, np.ndarray) or keypoints.shape[1:] != (17, 3) or keypoints.dtype.kind != "f":
-        raise ActonError("expected AIST++ keypoints: a dict whose keypoints3d_optim is (frames, 17, 3).")
+        raise ActonError("expected AIST++ keypoints, a dict whose keypoints3d_optim is (frames, 17, 3), or SMPL poses.")
     failed = (np.abs(keypoints) >= FAILED_RECONSTRUCTION_CM).any((1, 2), keepdims=True)
     # With most frames outside the studio, the file was saved again in other units or at another place.
     failed &= failed.mean() < 0.5 if failed.size else False

@@ -4,6 +4,7 @@ import math
 import tokenize
 import zipfile
 import zlib
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 from io import BytesIO
@@ -24,6 +25,10 @@ ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError)
 SMALL_NPY_BYTES, HEADER_BYTES = 2**17, 128
 POSITION_KEYS = ("positions", "keypoints3d_optim", "keypoints3d", "joints3d", "keypoints", "joints", "motion")
 RATE_KEYS = ("fps", "frame_rate", "framerate", "rate", "mocap_framerate", "mocap_frame_rate")
+SMPL_KEYS = ("smpl_poses", "poses", "pose", "fullpose", "body_pose", "pose_body")
+TRANSLATION_KEYS = ("smpl_trans", "trans", "transl")
+AMASS_OBJECTS = ("markers_latent_vids", "marker_meta", "markers_obs", "labels_obs", "markers_sim")
+"""These may be pickled, and are never needed."""
 NAME_KEYS = ("joint_names", "joints")
 FRAME_KEYS = ("frames", "frame", "frame_ids", "frame_id", "frame_numbers", "frame_idx")
 TIME_KEYS = ("time", "times", "timestamps", "timestamp", "time_s", "time_ms", "timestamp_ms", "timestamps_ms")
@@ -74,16 +79,34 @@ def _usual_header(start: bytes) -> tuple[tuple[int, ...], np.dtype] | None:
     return (shape, dtype) if is_usual and not fortran_order and dtype.kind in "fiu" else None
 
 
-def read_npz(path: Path) -> RawMotion:
-    """The one array shaped like motion, with the rate, joint names, parents, units, up or layout saved beside it."""
+def read_archive(path: Path) -> dict[str, np.ndarray]:
+    """An .npz file's arrays, by their names in lower case."""
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             sizes = [member.file_size for member in archive.zip.infolist()] if archive.zip else []
             if sum(sizes) > 8 * MOST_NUMBERS:
                 raise ActonError(f"it unpacks to over {8 * MOST_NUMBERS / 1e9:g} GB, which is the limit; split it.")
-            stored = {key.lower(): np.asarray(archive[key]) for key in archive.files}
+            keys = [key for key in archive.files if key not in AMASS_OBJECTS]
+            return {key.lower(): np.asarray(archive[key]) for key in keys}
     except (*DAMAGE, *ZIP_DAMAGE) as error:
         raise _unreadable(error) from error
+
+
+def holds_smpl(stored: Mapping[str, Any]) -> bool:
+    """`poses` of (frames, joints, 3) could be positions, unless something of SMPL's lies beside them."""
+    key = next((key for key in SMPL_KEYS if key in stored), None)
+    if key in ("poses", "pose") and stored.keys().isdisjoint([*TRANSLATION_KEYS, "betas"]):
+        return getattr(stored[key], "shape", ())[1:] in [(72,), (156,), (165,)]
+    return key is not None
+
+
+def read_npz(path: Path) -> RawMotion:
+    """The one array shaped like motion, with the rate, joint names, parents, units, up or layout saved beside it."""
+    stored = read_archive(path)
+    if holds_smpl(stored) and not any(_as_motion(stored[key]) is not None for key in stored.keys() & POSITION_KEYS):
+        from acton.readers.smpl import smpl_motion
+
+        return smpl_motion(stored)
     motions = [key for key, array in stored.items() if _as_motion(array) is not None]
     motions = [key for key in motions if stored[key].shape[-1] in (2, 3)] or motions
     chosen = [key for key in POSITION_KEYS if key in motions][:1] or motions

@@ -4,6 +4,8 @@ Parsed here because the kept libraries either import torch or refuse position ch
 """
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path
@@ -20,7 +22,7 @@ USUAL_RATES = (24, 25, 30, 48, 50, 60, 90, 100, 120, 180, 240, 24000 / 1001, 300
 
 
 @dataclass
-class _Joint:
+class Joint:
     name: str
     parent: int
     is_end: bool
@@ -28,30 +30,51 @@ class _Joint:
     channels: dict[str, int] = field(default_factory=dict)
     """The column of each, in the order of the file."""
 
+    def translations(self, columns: np.ndarray) -> np.ndarray:
+        """(3, frames) within its parent, from the file's (channels, frames)."""
+        rest = np.array(self.offset)[:, None]
+        shift = rest + np.zeros(columns.shape[1])
+        for channel, column in self.channels.items():
+            if channel.endswith("position"):
+                shift["xyz".index(channel[0])] = columns[column]
+        # Position channels replace the offset, but some exporters fill them with zeros.
+        return shift if self.parent < 0 else np.where(shift.any(0), shift, rest)
 
-def read_bvh(path: Path) -> RawMotion:
+
+@contextmanager
+def opened_bvh(path: Path) -> Iterator[tuple[list[Joint], str, Iterator[np.ndarray]]]:
+    """Its joints, its frame time, and its rows of values in blocks."""
+
+    def blocks() -> Iterator[np.ndarray]:
+        found = 0
+        for rows in number_blocks(lines, sum(len(joint.channels) for joint in joints)):
+            check_size(found := found + len(rows), len(joints))
+            yield rows
+        check_frames(found, int(frames))
+
     with numbered_lines(path) as lines:
         joints = _hierarchy(lines)
         frames, frame_time = _stated(lines, "Frames", r"\d+"), _stated(lines, "Frame Time", r"\d*\.?\d+(e[-+]?\d\d?)?")
         check_size(int(frames), len(joints))
+        yield joints, frame_time, blocks()
+
+
+def read_bvh(path: Path) -> RawMotion:
+    with opened_bvh(path) as (joints, frame_time, blocks):
         order = sorted(range(len(joints)), key=lambda joint: joints[joint].is_end)
-        blocks, found, width = [], 0, sum(len(joint.channels) for joint in joints)
-        for rows in number_blocks(lines, width):
-            check_size(found := found + len(rows), len(joints))
-            blocks.append(_positions(joints, rows)[:, order])
-    check_frames(found, int(frames))
+        positions = np.concatenate([_positions(joints, rows)[:, order] for rows in blocks])
     names = tuple(joints[joint].name for joint in order)
     parents = tuple(order.index(joints[joint].parent) if joints[joint].parent >= 0 else -1 for joint in order)
-    ends = sum(joint.is_end for joint in joints)
-    raw = RawMotion(np.concatenate(blocks)[None], "bvh", names, parents, _rate(frame_time), end_sites=ends)
+    ends, width = sum(joint.is_end for joint in joints), sum(len(joint.channels) for joint in joints)
+    raw = RawMotion(positions[None], "bvh", names, parents, _rate(frame_time), end_sites=ends)
     at_rest = replace(raw, positions=_positions(joints, np.zeros((1, width)))[None, :, order])
     return replace(split_subjects(raw), rest=split_subjects(at_rest).positions[0, 0])
 
 
-def _hierarchy(lines: Lines) -> list[_Joint]:
+def _hierarchy(lines: Lines) -> list[Joint]:
     if next(lines, (0, ""))[1].strip().upper() != "HIERARCHY":
         raise ActonError("not a BVH file: it does not begin with HIERARCHY.")
-    joints: list[_Joint] = []
+    joints: list[Joint] = []
     opened: list[int] = []
     columns = 0
     for number, line in lines:
@@ -61,7 +84,7 @@ def _hierarchy(lines: Lines) -> list[_Joint]:
                 return joints
             if keyword in ("root", "joint", "end") and bool(opened) != (keyword == "root"):
                 name = f"{joints[opened[-1]].name}_End" if keyword == "end" else statement[len(keyword) :].strip()
-                joints.append(_Joint(name, opened[-1] if opened else -1, keyword == "end"))
+                joints.append(Joint(name, opened[-1] if opened else -1, keyword == "end"))
                 opened.append(len(joints) - 1)
                 check_size(0, len(joints))
             elif keyword == "offset" and opened and len(offset := _numbers(words)) == 3:
@@ -105,28 +128,22 @@ def _rate(frame_time: str) -> float | None:
 
 
 @np.errstate(invalid="ignore", over="ignore")
-def _positions(joints: list[_Joint], rows: np.ndarray) -> np.ndarray:
+def _positions(joints: list[Joint], rows: np.ndarray) -> np.ndarray:
     """(frames, joints, 3). Arrays here have frames last, so that each step is a few long multiplications."""
     columns, frames = np.ascontiguousarray(rows.T), len(rows)
     places: dict[int, np.ndarray] = {-1: np.zeros((3, frames))}
     bases: dict[int, list[np.ndarray]] = {-1: list(np.eye(3)[..., None])}
     for index, joint in enumerate(joints):
-        rest = np.array(joint.offset)[:, None]
-        shift, basis = rest + np.zeros(frames), list(bases[joint.parent])
+        shift, basis = joint.translations(columns), list(bases[joint.parent])
         for channel, column in joint.channels.items():
             axis = "xyz".index(channel[0])
-            if channel.endswith("position"):
-                shift[axis] = columns[column]
-            elif channel.endswith("rotation"):
+            if channel.endswith("rotation"):
                 angle, first, second = np.radians(columns[column]), (axis + 1) % 3, (axis + 2) % 3
                 cos, sin = np.cos(angle), np.sin(angle)
                 basis[first], basis[second] = (
                     cos * basis[first] + sin * basis[second],
                     cos * basis[second] - sin * basis[first],
                 )
-        if joint.parent >= 0:
-            # Position channels replace the offset, but some exporters fill them with zeros.
-            shift = np.where(shift.any(0), shift, rest)
         places[index] = places[joint.parent] + sum(v * s for v, s in zip(bases[joint.parent], shift, strict=True))
         bases[index] = basis
     return np.stack([places[index] for index in range(len(joints))], dtype=np.float32).transpose(2, 0, 1)

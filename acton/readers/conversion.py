@@ -14,7 +14,7 @@ from acton.readers.identification import joint_names
 from acton.readers.interpretation import interpret
 from acton.readers.lookalikes import Lookalikes
 from acton.readers.precedence import RankedHints, settled
-from acton.readers.raw import RawMotion, check_size
+from acton.readers.raw import RIG_READERS, RawMotion, check_size
 
 
 def convert(
@@ -42,7 +42,7 @@ def convert(
         if filled := np.count_nonzero((lost & ~np.isnan(positions[..., 0])).any((0, 2))):
             notes.append(f"in {filled:,} of its frames a joint was missing or impossible, and was interpolated")
     source = replace(source, path=path, notes=tuple(notes), first_person=hints.person or 0)
-    source = replace(source, metres=meaning.metres, playback_fps=raw.playback_fps)
+    source = replace(source, metres=meaning.metres, playback_fps=raw.playback_fps, animation=raw.animation, opening=frames)
     return Recording(name, positions, skeleton, fps, source, raw.cuts)
 
 
@@ -58,7 +58,7 @@ def _tracked_positions(raw: RawMotion, hints: RankedHints) -> np.ndarray:
     with np.errstate(over="ignore", invalid="ignore"):
         positions = np.array(wanted, np.float32, order="C")
     blank_codes(positions)
-    if raw.format != "bvh" and not positions.all():
+    if raw.format not in RIG_READERS and not positions.all():
         index = index_of(joint_names(raw, hints) or ())
         blank_zeros(positions, [index["", root] for root in ROOTS if ("", root) in index])
     if np.isnan(positions[0, 0, 0, 0]) and np.isnan(positions[..., 0]).all():

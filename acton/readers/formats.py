@@ -18,6 +18,9 @@ from acton.video import extra
 
 READERS = {
     "bvh": "bvh.read_bvh",
+    "amc": "amc.read_amc",
+    "gltf": "gltf.read_gltf",
+    "fbx": "fbx.read_fbx",
     "c3d": "c3d.read_c3d",
     "trc": "trc.read_trc",
     "npy": "arrays.read_npy",
@@ -35,17 +38,28 @@ READERS = {
 """Named rather than imported, so that a format's library is needed only by those who read that format."""
 BY_SUFFIX = {
     ".bvh": "bvh", ".c3d": "c3d", ".trc": "trc", ".npy": "npy", ".npz": "npz", ".pkl": "aistpp", ".skeleton": "ntu",
+    ".amc": "amc", ".glb": "gltf", ".gltf": "gltf", ".fbx": "fbx",
     ".csv": "table", ".tsv": "table", ".txt": "table", **dict.fromkeys(extra.SUFFIXES, "video"),
 }  # fmt: skip
 SUFFIXES = (*BY_SUFFIX, ".json")
+WITH_ANIMATIONS = ("gltf", "fbx")
+COMPANIONS = {".amc": ".asf", ".gltf": ".bin"}
 NEVER_MOTION = re.compile(r"[.].*|~\$.*|__macosx|(readme|licen[cs]e)([.].*)?|(index|segments)\.csv|tokenizer\.json")
 
 
-def read_raw(path: Path) -> RawMotion:
+def read_raw(path: Path, animation: str | None = None) -> RawMotion:
     """Errors leave the naming of `path` to the caller."""
-    module, function = READERS[format_of(path)].split(".")
-    motion: RawMotion = getattr(import_module(f"acton.readers.{module}"), function)(path)
+    module, function = READERS[kind := format_of(path)].split(".")
+    named = [animation] if kind in WITH_ANIMATIONS else []
+    motion: RawMotion = getattr(import_module(f"acton.readers.{module}"), function)(path, *named)
     return without_false_depth(motion)
+
+
+def companions(path: Path) -> list[Path]:
+    """The files beside it that reading it may open."""
+    suffix = COMPANIONS.get(path.suffix.lower())
+    files = sorted(path.parent.iterdir()) if suffix else []
+    return [file for file in files if file.suffix.lower() == suffix and not file.name.startswith(".")]
 
 
 def format_of(path: Path) -> str:

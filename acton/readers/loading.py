@@ -18,6 +18,6 @@ def read_recording(
 ) -> Recording:
     if isinstance(source, Path):
         with error_context(source):
-            return convert(read_raw(source), name, str(source), hints, lookalikes)
+            return convert(read_raw(source, hints.animation), name, str(source), hints, lookalikes)
     with error_context(name):
         return convert(from_array(source), name, "", hints, lookalikes)

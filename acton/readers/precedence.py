@@ -97,6 +97,9 @@ def settled(raw: RawMotion, hints: RankedHints) -> Settled:
     fps = winner("fps", stated_fps, hints.fps, hints.shared.get("fps"))
     if raw.fps_is_guessed and given_fps is None:
         notes.append(f"its times have no unit, and were read in the one that gives {fps:g} fps; fps= overrules it")
+    if raw.usual_fps and raw.fps is None and given_fps is None:
+        fps = raw.usual_fps
+        notes.append(f"it states no frame rate, so its format's usual {fps:g} fps was taken; fps= overrules it")
     if fps is None:
         raise ActonError("it states no frame rate; give one with fps=, or in corpus.yaml or index.csv.")
     if not RATES[0] <= fps <= RATES[1]:

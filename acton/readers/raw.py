@@ -10,6 +10,14 @@ from acton.errors import ActonError
 MOST_NUMBERS = 500_000_000
 """In one recording: 2 GB of coordinates, which is 11 hours of 70 joints at 60 fps."""
 MOST_JOINTS = 2_000
+RIG_READERS = {
+    "bvh": "bvh_rig.read_bvh_rig",
+    "amc": "amc.read_amc_rig",
+    "smpl": "smpl.read_smpl_rig",
+    "gltf": "gltf.read_gltf_rig",
+    "fbx": "fbx.read_fbx_rig",
+}
+"""By format, what reads a rig and its rotations."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +38,10 @@ class RawMotion:
     """The name of a known layout, for a format whose joints have a fixed order."""
     fps_is_guessed: bool = False
     """It comes from times whose unit is not stated, and is not seconds."""
+    usual_fps: float | None = None
+    """Of its format, for a file that states no rate and is given none."""
+    animation: str = ""
+    """The name of the one that was read, in a format that holds several."""
     rest: np.ndarray | None = None
     """(joints, 3): a rig's pose with every angle at zero."""
     end_sites: int = 0
@@ -60,6 +72,8 @@ class Hints:
     """From a core joint to the name of a joint, or to a list of names whose mean it is."""
     person: int | None = None
     """The only person to keep, counted from 0, main person first."""
+    animation: str | None = None
+    """The name of the one to read from a glTF or FBX file."""
 
 
 def check_size(frames: int, joints: int, people: int = 1) -> None:

@@ -9,12 +9,8 @@ _BLENDER = "convert it to BVH, for instance with Blender"
 _TABLE = "save the joints' positions as a CSV table or a NumPy array"
 _OPENSIM = "use the markers' TRC file, or save the origins of the model's bodies as a CSV table"
 ALWAYS_MOTION = {
-    ".fbx": ("FBX", _BLENDER),
-    ".glb": ("glTF", _BLENDER),
-    ".gltf": ("glTF", _BLENDER),
     ".dae": ("Collada", _BLENDER),
     ".vmd": ("MikuMikuDance's VMD", _BLENDER),
-    ".amc": ("ASF/AMC", "convert it to BVH"),
     ".htr": ("HTR", "convert it to BVH"),
     ".bip": ("3ds Max's Biped format", "convert it to BVH"),
     ".mvn": ("Xsens's MVN", "export it from MVN as BVH or C3D"),
@@ -52,6 +48,8 @@ SIGNS = {
 
 
 def advice(path: Path) -> str | None:
+    if path.suffix.lower() == ".asf":
+        return "this is only a skeleton; name one of its .amc files."
     if known := (ALWAYS_MOTION | SOMETIMES_MOTION).get(path.suffix.lower()):
         return f"{known[0]} is not read; {known[1]}."
     return "it is compressed; unpack it." if _PACKED.fullmatch(path.name) else None

@@ -1,24 +1,22 @@
-"""Every person's joints, in files that the readers take back without hints."""
+"""Joints' positions. The readers take .npz and .csv back without hints.
 
-from collections.abc import Callable
+Those two hold every person: in pixels with Y down if they came from images, and otherwise in metres with Y up.
+"""
+
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from acton.errors import error_context
-from acton.files import atomic_write, check_suffix
 from acton.motion.recording import Recording
 from acton.spreadsheets import to_csv
 
 ROWS_AT_ONCE = 10_000
 
 
-def write_poses(recording: Recording, path: Path) -> None:
-    """In pixels with Y down if it came from images, and otherwise in metres with Y up."""
-    check_suffix(path, WRITERS)
-    with atomic_write(path) as draft, error_context(path, UnicodeError):
-        WRITERS[path.suffix.lower()](recording, draft)
+def write_npy(recording: Recording, path: Path) -> None:
+    with path.open("wb") as file:
+        np.save(file, recording.positions[0])
 
 
 def _coordinates(recording: Recording) -> tuple[np.ndarray, str, str]:
@@ -26,7 +24,7 @@ def _coordinates(recording: Recording) -> tuple[np.ndarray, str, str]:
     return (recording.pixels(), "px", "-y") if recording.is_from_images else (recording.positions, "m", "y")
 
 
-def _write_npz(recording: Recording, path: Path) -> None:
+def write_npz(recording: Recording, path: Path) -> None:
     (positions, units, up), skeleton = _coordinates(recording), recording.skeleton
     with path.open("wb") as file:
         np.savez(
@@ -41,7 +39,7 @@ def _write_npz(recording: Recording, path: Path) -> None:
         )
 
 
-def _write_csv(recording: Recording, path: Path) -> None:
+def write_csv(recording: Recording, path: Path) -> None:
     """A row per frame and person, with empty cells for what was not tracked."""
     positions, units, _ = _coordinates(recording)
     columns = [f"{joint}_{axis} ({units})" for joint in recording.skeleton.joints for axis in "xyz"[: recording.dims]]
@@ -53,6 +51,3 @@ def _write_csv(recording: Recording, path: Path) -> None:
             values = poses.reshape(len(frames), -1).round(2 if units == "px" else 5)
             text = to_csv(pd.concat([pd.DataFrame(keys), pd.DataFrame(values, columns=columns)], axis=1))
             file.write(text.partition("\n")[2] if start else text)
-
-
-WRITERS: dict[str, Callable[[Recording, Path], None]] = {".npz": _write_npz, ".csv": _write_csv}

@@ -9,7 +9,7 @@ variants:
 tables:
   lac_table1:
     title: "LAC Table 1: the generator's losses, with errors in square centimetres"
-    metrics: [retarget_mse, copy_mse, same_view_retarget_mse, same_view_copy_mse]
+    metrics: [retarget_mse, copy_mse, directions_mse, same_view_retarget_mse, same_view_copy_mse, same_view_directions_mse]
     rows: &generators
       generator_plain: A plain autoencoder
       generator_reconstruction: Reconstruction only

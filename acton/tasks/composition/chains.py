@@ -6,6 +6,7 @@ from itertools import count
 
 import numpy as np
 
+from acton.tasks.composition.assembly import Link
 from acton.tasks.composition.library import ClipLibrary
 
 RESTED_INSTANCES = 30
@@ -14,10 +15,11 @@ RESTED_INSTANCES = 30
 
 def draw_chain(
     library: ClipLibrary, actons: Sequence[int], by_transitions: bool, gap: float, rng: np.random.Generator
-) -> Iterator[tuple[int, float]]:
-    """Without end: an instance's row, and its pose gap from the one before. `actons`, if any, repeat in their order."""
+) -> Iterator[Link]:
+    """Without end: instances, each played whole. `actons`, if any, repeat in their order."""
     ids, firsts, stops, clean = (library.instances[name].to_numpy() for name in ("acton", "first", "stop", "clean"))
-    openings = np.ascontiguousarray(library.ends[:, 0])
+    ends = library.poses_at(np.c_[firsts, stops - 1])[1]
+    openings = np.ascontiguousarray(ends[:, 0])
     squares, every = (openings**2).sum(1), np.arange(len(library.transitions))
     recent: deque[int] = deque(maxlen=max(min(RESTED_INSTANCES, len(ids) // 2), 1))
     gaps = np.zeros(len(ids))
@@ -25,7 +27,7 @@ def draw_chain(
         fresh = np.ones(len(ids), bool)
         weights = np.ones(len(every))
         if recent:
-            last, closing = recent[-1], library.ends[recent[-1], 1]
+            last, closing = recent[-1], ends[recent[-1], 1]
             gaps = np.sqrt(np.maximum(squares - 2 * openings @ closing + closing @ closing, 0))
             # What really came next always fits, and would only replay the recording.
             fresh[recent], fresh[firsts == stops[last]] = False, False
@@ -41,7 +43,7 @@ def draw_chain(
         else:
             chosen = int(np.where(allowed, gaps, np.inf).argmin())
         recent.append(chosen)
-        yield chosen, float(gaps[chosen])
+        yield Link(chosen, float(gaps[chosen]), np.arange(firsts[chosen], stops[chosen]), (firsts[chosen], stops[chosen] - 1))
 
 
 def _narrowed(allowed: np.ndarray, *wishes: np.ndarray) -> np.ndarray:

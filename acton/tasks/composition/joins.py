@@ -1,59 +1,136 @@
-"""The frames between two instances: bones swing from one pose to the next, no faster than the corpus moves."""
+"""The frames between two instances. Bones turn from one pose to the next, a foot stays put, and the other steps."""
 
 import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from acton.errors import ActonError
 from acton.motion.geometry import norms, unit
+from acton.motion.rigs.contacts import LEVEL, eased, soles
+from acton.motion.rigs.legs import Legs
+from acton.motion.rigs.quaternions import UP, about, inverse, product, unbroken
+from acton.motion.rigs.rig import Animation, Pose
 from acton.tasks.composition.library import ClipLibrary, joint_speeds
-from acton.tasks.rig import Motion, level
 
-SHORTEST_SECONDS, LONGEST_SECONDS = 0.15, 30
+SHORTEST_SECONDS, STEP_SECONDS, LONGEST_SECONDS = 0.15, 0.3, 30
 GROWTH = 1.3
 MOMENTA = (1.0, 0.85, 0.7, 0.5, 0.25)
 """The share of each side's velocity that runs on into a join, at each try. Later tries have none."""
 COASTING_SECONDS = 0.1
 MARGIN = 0.98
 """Of the speed limit, so that rounding in a file can't cross it."""
+DOWN_METRES = 0.04
+"""A foot that is nearer to the floor would be seen to slide, even if it is not planted."""
+HELD_METRES, HELD_RADIANS, LETTING_GO_SECONDS = 0.1, 0.4, 0.15
+"""How far the stance, and a foot's direction, may differ from the instance's own until that foot is next lifted."""
+LIFT_METRES, LIFTING = (0.05, 0.08), 0.25
+"""Of the shortest and the longest step; and the share of a join in which the foot only rises, or only sinks."""
 
 
-def join(before: Motion, after: Motion, library: ClipLibrary) -> tuple[Motion, Motion]:
-    """The fewest frames that lead from `before` to `after`, and `after` moved to where they end."""
-    leaving, coming = before.at(slice(-2, None)), after.at(slice(2))
-    drift = level(np.diff(leaving.root, axis=0)[0] + np.diff(coming.root, axis=0)[0]) / 2
-    steps, momenta = max(round(SHORTEST_SECONDS * library.fps), 2), iter(MOMENTA)
-    while steps <= LONGEST_SECONDS * library.fps:
-        momentum = next(momenta, 0.0)
-        shift = level(leaving.root[1] - coming.root[0]) + momentum * steps * drift
-        bridge = _bridge(leaving, coming._replace(root=coming.root + shift), steps, momentum, library.fps)
-        if (joint_speeds(library.rig.poses(bridge), library.fps) <= MARGIN * library.speed_limits).all():
-            return bridge.at(slice(1, -1)), after._replace(root=after.root + shift)
-        steps = math.ceil(GROWTH * steps)
+class Piece(NamedTuple):
+    animation: Animation
+    planted: np.ndarray
+    """(frames, side)"""
+
+
+def join(before: Piece, after: Piece, library: ClipLibrary, frames: int | None = None) -> tuple[Animation, Piece]:
+    """The frames that lead from `before` to `after`, and `after` moved to where they end.
+
+    Unless their number is given, they are the fewest in which no joint is faster than the corpus.
+    """
+    leaving, legs, fps = before.animation.at(np.array([-min(len(before.animation), 2), -1])), library.legs, library.fps
+    opening = np.array([0, min(len(after.animation) - 1, 1)])
+    start, end, down, is_anchored, seconds = leaving.pose(), after.animation.at(opening).pose(), None, False, SHORTEST_SECONDS
+    if legs:
+        heights = soles(np.stack([legs.feet(start)[1], legs.feet(end)[0]]), library.arch) - library.floor
+        down = np.stack([before.planted[-1], after.planted[0]]) | (heights < DOWN_METRES)
+        if is_anchored := bool(down.any()):
+            after, takes_a_step = _in_the_footprints(start, end, after, heights, down, legs, fps)
+            end, seconds = after.animation.at(opening).pose(), STEP_SECONDS if takes_a_step else seconds
+    hips = [library.hips(start), library.hips(end)]
+    drift = LEVEL * (hips[0][1] - hips[0][0] + hips[1][1] - hips[1][0]) / 2
+    for steps, momentum in _tries(seconds, fps) if frames is None else [(frames + 1, 1.0)]:
+        shift = np.zeros(3) if is_anchored else LEVEL * (hips[0][1] - hips[1][0]) + momentum * steps * drift
+        coming = after.animation.at(opening).moved(library.carrier, shift)
+        bridge = _bridge(leaving, coming, start, _Curve(steps, momentum, fps), down, library)
+        if frames is not None or (joint_speeds(bridge.joint_positions(), fps) <= MARGIN * library.speed_limits).all():
+            return bridge.at(slice(1, -1)), after._replace(animation=after.animation.moved(library.carrier, shift))
     raise ActonError(f"it moves too little: at its speeds, a join would take over {LONGEST_SECONDS} s.")
 
 
-def _bridge(leaving: Motion, coming: Motion, steps: int, momentum: float, fps: float) -> Motion:
-    """From the last frame of `leaving` to the first of `coming`, both included. A short one is a Hermite curve."""
-    time = np.linspace(0, 1, steps + 1)
-    eased, fading = time**2 * (3 - 2 * time), max(steps / (COASTING_SECONDS * fps), 2)
-    carried = momentum * steps * np.c_[time * (1 - time) ** fading, (time - 1) * time**fading]
-
-    def coasting(last: np.ndarray, first: np.ndarray) -> np.ndarray:
-        return np.tensordot(carried, np.stack([last[1] - last[0], first[1] - first[0]]), 1)
-
-    root = leaving.root[1] + eased[:, None] * (coming.root[0] - leaving.root[1]) + coasting(leaving.root, coming.root)
-    directions = _swung(leaving.directions[1], coming.directions[0], eased)
-    return Motion(root, unit(directions + coasting(leaving.directions, coming.directions)))
+def _tries(seconds: float, fps: float) -> Iterator[tuple[int, float]]:
+    steps, momenta = max(round(seconds * fps), 2), iter(MOMENTA)
+    while steps <= LONGEST_SECONDS * fps:
+        yield steps, next(momenta, 0.0)
+        steps = math.ceil(GROWTH * steps)
 
 
-def _swung(start: np.ndarray, end: np.ndarray, progress: np.ndarray) -> np.ndarray:
-    """Along great circles."""
-    cosines = (start * end).sum(-1, keepdims=True)
-    across = end - cosines * start
-    angles = np.arctan2(norms(across)[:, None], cosines) * progress[:, None, None]
-    # Between opposite directions, any way round will do.
-    aside = np.eye(start.shape[1])[np.abs(start).argmin(1)]
-    aside -= (aside * start).sum(-1, keepdims=True) * start
-    across = np.where((norms(across)[:, None] < 1e-5) & (cosines < 0), aside, across)
-    return np.cos(angles) * start + np.sin(angles) * unit(across)
+def _in_the_footprints(
+    start: Pose, end: Pose, after: Piece, heights: np.ndarray, down: np.ndarray, legs: Legs, fps: float
+) -> tuple[Piece, bool]:
+    """`after` with a foot where it was, or both if their stance is alike; and whether the other has to take a step."""
+    apart, stays = LEVEL * (start.positions[1, legs.ankles] - end.positions[0, legs.ankles]), down.all(0)
+    anchor = int((heights.sum(0) - down.sum(0)).argmin())
+    held = stays & (stays.all() and norms(apart[0] - apart[1]) <= HELD_METRES)
+    shift = apart.mean(0) if held.any() else apart[anchor]
+    held[anchor] = stays[anchor]
+    turn = product(start.rotations[1, legs.ankles], inverse(end.rotations[0, legs.ankles]))
+    yaws = np.clip(2 * np.arctan(turn[:, 1] / (turn[:, 3] + 1e-12)), -HELD_RADIANS, HELD_RADIANS)
+    animation = after.animation.moved(legs.carrier, shift)
+    if held.any():
+        pose, lifted = animation.pose(), ~after.planted
+        lifted[0] = False
+        holding = held * eased(1 - np.cumsum(lifted, 0) / (LETTING_GO_SECONDS * fps))
+        goals = pose.positions[:, legs.ankles] + holding[..., None] * (apart - shift)
+        feet = product(about(UP, holding * yaws * (animation.rig.dims == 3)), pose.rotations[:, legs.ankles])
+        animation = legs.reaching(animation, pose, goals, feet, smoothing=round(COASTING_SECONDS * fps))
+    return after._replace(animation=animation), bool(stays.all() and not held.all())
+
+
+class _Curve:
+    """From the last of two frames to the first of two others, both included. A short one is a Hermite curve."""
+
+    def __init__(self, steps: int, momentum: float, fps: float) -> None:
+        self.time = time = np.linspace(0, 1, steps + 1)
+        fading = max(steps / (COASTING_SECONDS * fps), 2)
+        self.carried = momentum * steps * np.c_[time * (1 - time) ** fading, (time - 1) * time**fading]
+
+    def coasting(self, leaving: np.ndarray, coming: np.ndarray) -> np.ndarray:
+        return np.tensordot(self.carried, np.stack([leaving[1] - leaving[0], coming[1] - coming[0]]), 1)
+
+    def through(self, leaving: np.ndarray, coming: np.ndarray) -> np.ndarray:
+        return leaving[1] + np.multiply.outer(eased(self.time), coming[0] - leaving[1]) + self.coasting(leaving, coming)
+
+    def turning(self, leaving: np.ndarray, coming: np.ndarray) -> np.ndarray:
+        return unit(self.through(*np.split(unbroken(np.concatenate([leaving, coming])), 2)))
+
+
+def _bridge(
+    leaving: Animation, coming: Animation, start: Pose, curve: _Curve, down: np.ndarray | None, library: ClipLibrary
+) -> Animation:
+    end, rig, legs = coming.pose(), leaving.rig, library.legs
+    if rig.is_derived:  # its bones' twists are arbitrary, and must not swing the bones below them about
+        rotations = rig.to_local(curve.turning(start.rotations, end.rotations))
+    else:
+        rotations = curve.turning(leaving.rotations, coming.rotations)
+    bridge = leaving.changed(rotations, curve.through(leaving.translations, coming.translations))
+    pose = bridge.pose()
+    shift = curve.through(library.hips(start), library.hips(end)) - library.hips(pose)
+    bridge, pose = bridge.moved(library.carrier, shift), Pose(pose.rotations, pose.positions + shift[:, None])
+    if legs is None or down is None:
+        return bridge
+    # A foot that is down brings no velocity into the join.
+    first, last = (np.where(down[at, :, None, None], each[1 - at], each) for at, each in enumerate(map(legs.feet, (start, end))))
+    turns = [np.where(down[at, :, None], each.rotations[1 - at, legs.ankles], each.rotations[:, legs.ankles]) for at, each in enumerate((start, end))]
+    feet, time = curve.turning(*turns), curve.time[:, None]
+    distance = norms(LEVEL * (last[0, :, 0] - first[1, :, 0]))
+    progress = eased((time - LIFTING * down[0]) / (1 - LIFTING * down.sum(0)))[..., None]
+    goals = first[1, :, 0] + progress * (last[0, :, 0] - first[1, :, 0]) + curve.coasting(first[:, :, 0], last[:, :, 0])
+    heights = [soles(each, library.arch) for each in (first, last)]
+    lowest = np.minimum(heights[0][1], heights[1][0])
+    lift = np.clip(distance / 4, *LIFT_METRES) * (distance > 2e-3) * down.any(0)
+    sole = np.maximum(curve.through(*heights), lowest + lift * eased(time / LIFTING) * eased((1 - time) / LIFTING))
+    goals[..., 1] = sole + legs.ankle_heights(pose, feet, library.arch)
+    return legs.reaching(bridge, pose, goals, feet)

@@ -7,10 +7,13 @@ import pandas as pd
 
 from acton.corpora.corpus import Corpus
 from acton.lexicon.summary import transition_counts
-from acton.motion.body import resampled
-from acton.motion.geometry import heading, norms, turned
+from acton.motion.body import resampled, resampled_length
+from acton.motion.geometry import heading, hip_centre, norms, turned
+from acton.motion.rigs.contacts import LEVEL, arch_of, find_contacts
+from acton.motion.rigs.legs import Legs
+from acton.motion.rigs.rig import Animation, Pose
 from acton.settings import require
-from acton.tasks.rig import Motion, Rig, level
+from acton.tasks.composition.dancer import Dancer
 
 SPEED_QUANTILE = 0.999
 LEAST_LIMIT_SHARE = 0.05
@@ -22,16 +25,16 @@ MOST_INSTANCES = 200
 
 @dataclass(frozen=True, eq=False)
 class ClipLibrary:
-    rig: Rig
     fps: float
-    motion: Motion
+    motion: Animation
     """Every track, end to end."""
+    legs: Legs | None
+    planted: np.ndarray
+    """(frames, side)"""
+    floor: float
+    arch: float
     instances: pd.DataFrame
     """Segments, with their frames `first` to `stop` in `motion`, and whether they are `clean`: calm and not brief."""
-    headings: np.ndarray
-    """(instances, 2), at the first and the last frame."""
-    ends: np.ndarray
-    """(instances, 2, joints x dims): those poses without place or heading, scaled so that distance is RMS metres."""
     speed_limits: np.ndarray
     """Metres a second, for each joint."""
     transitions: np.ndarray
@@ -39,43 +42,57 @@ class ClipLibrary:
 
     @classmethod
     def of(
-        cls, corpus: Corpus, segments: pd.DataFrame, size: int, rig: Rig, fps: float, rng: np.random.Generator
+        cls, corpus: Corpus, segments: pd.DataFrame, size: int, dancer: Dancer, fps: float, rng: np.random.Generator
     ) -> ClipLibrary:
         recordings = {take.name: take.recording for take in corpus}
-        tracks, speeds, own_speeds, tables, offset = [], [], [], [], 0
+        tracks, lost, speeds, own_speeds, tables, offset = [], [], [], [], [], 0
         for (name, person), rows in segments.groupby(["name", "person"], sort=False):
             recording = recordings[name]
-            step = recording.fps / fps
-            track = rig.joints_of(recording, person - recording.source.first_person)
-            poses = resampled(track, step)
+            step, (animation, seen) = recording.fps / fps, dancer.track(recording, person - recording.source.first_person)
+            poses = resampled(seen, step)
             first, stop = (np.ceil(rows[edge] / step - 1e-6).clip(0, len(poses)) for edge in ("start", "end"))
             tables.append(rows.assign(first=first.astype(int) + offset, stop=stop.astype(int) + offset))
-            tracks.append(rig.retargeted(poses))
+            tracks.append(animation.between_frames(np.arange(resampled_length(len(seen), step)) * step))
+            lost.append(np.isnan(poses[:, 0, 0]))
             speeds.append(joint_speeds(poses, fps))
-            own_speeds.append(speeds[-1] if step == 1 else joint_speeds(track, recording.fps))
+            own_speeds.append(speeds[-1] if step == 1 else joint_speeds(seen, recording.fps))
             offset += len(poses)
-        motion, instances = Motion.of(tracks), pd.concat(tables, ignore_index=True)
+        motion, instances = Animation.joined(tracks), pd.concat(tables, ignore_index=True)
         instances = instances[(instances["stop"] - instances["first"] >= 2)]
-        instances = instances[_none(np.isnan(motion.root[:, 0]), instances["first"], instances["stop"])]
+        instances = instances[_none(np.concatenate(lost), instances["first"], instances["stop"])]
         require(len(instances), f"no acton instance has every joint for two frames at {fps:g} fps.")
         overall, limits = _speed_limits(np.concatenate(speeds), np.concatenate(own_speeds))
 
-        danced = (
-            np.fmax(joint_speeds(rig.poses(track), fps), seen) for track, seen in zip(tracks, speeds, strict=True)
-        )
-        too_fast = np.concatenate([np.r_[each.max(1) > overall, False] for each in danced])
+        legs, too_fast, feet = Legs.of(motion), [], []
+        for track, seen_speeds in zip(tracks, speeds, strict=True):
+            pose = track.pose()
+            danced = np.fmax(joint_speeds(pose.positions[:, track.rig.joints], fps), seen_speeds)
+            too_fast.append(np.r_[danced.max(1) > overall, False])
+            feet.append(legs.feet(pose) if legs else np.zeros((len(track), 2, 2, 3)))
+        planted = np.concatenate([find_contacts(each, fps).planted for each in feet])
         lasting = instances["stop"] - instances["first"] >= SHORTEST_SECONDS * fps
-        instances = instances.assign(clean=lasting & _none(too_fast, instances["first"], instances["stop"] - 1))
-        instances = instances[instances["clean"] | ~instances.groupby("acton")["clean"].transform("any")]
-        instances = instances.sample(frac=1, random_state=rng).groupby("acton").head(MOST_INSTANCES).sort_index()
+        calm = _none(np.concatenate(too_fast), instances["first"], instances["stop"] - 1)
+        instances = instances.assign(clean=lasting & calm)
+        instances = instances.sample(frac=1, random_state=rng).sort_values("clean", ascending=False, kind="stable")
+        instances = instances.groupby("acton").head(MOST_INSTANCES).sort_index()
+        motion, arch = motion.with_movers([legs.carrier if legs else 0]), arch_of(np.concatenate(feet))
+        return cls(fps, motion, legs, planted, dancer.floor, arch, instances, limits, transition_counts(segments, size))
 
-        edges = motion.at(np.c_[instances["first"], instances["stop"] - 1].ravel())
-        poses = rig.poses(edges) - level(edges.root)[:, None]
+    @property
+    def carrier(self) -> int:
+        return self.legs.carrier if self.legs else 0
+
+    def hips(self, pose: Pose) -> np.ndarray:
+        rig = self.motion.rig
+        return hip_centre(pose.positions[:, rig.joints], rig.skeleton).astype(float)
+
+    def poses_at(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Their headings, and the poses without place or heading, flat and scaled so that distance is RMS metres."""
+        rig, poses = self.motion.rig, self.motion.at(frames.ravel()).joint_positions()
+        poses = poses - (hip_centre(poses, rig.skeleton) * LEVEL[: rig.dims])[:, None]
         headings = heading(poses, rig.skeleton)
-        ends = turned(poses, -headings).reshape(len(instances), 2, -1) / np.sqrt(len(rig.lengths))
-        return cls(
-            rig, fps, motion, instances, headings.reshape(-1, 2), ends, limits, transition_counts(segments, size)
-        )
+        flat = turned(poses, -headings).reshape(*frames.shape, -1) / np.sqrt(len(rig.joints))
+        return headings.reshape(frames.shape), flat
 
 
 def joint_speeds(poses: np.ndarray, fps: float) -> np.ndarray:

@@ -11,17 +11,21 @@ import torch
 from torch import Tensor
 
 from acton.arguments import checks_methods
-from acton.errors import error_context
+from acton.errors import ActonError, error_context
 from acton.methods.lac_generator import LacGenerator, steered
 from acton.methods.smoothing import hann_mean
 from acton.motion.body import resampled
 from acton.motion.bones import FLOOR_QUANTILE, without_gaps
 from acton.motion.geometry import body_size, hip_centre
 from acton.motion.recording import Recording
+from acton.motion.rigs.character import Character
+from acton.motion.rigs.derived import COMMON_BODY, animate, common_body, derive_rig, require_whole_bodies
+from acton.motion.rigs.retargeting import retargeted
+from acton.motion.rigs.rig import Rig
 from acton.motion.skeleton import CORE
 from acton.networks.autoencoder import STEP_FRAMES
+from acton.notices import notify, silenced
 from acton.settings import require
-from acton.tasks.rig import COMMON_BODY, Rig
 from acton.writers.formats import write_motion
 
 MOST_FRAMES = 500_000
@@ -33,15 +37,16 @@ DRIFT_SECONDS = 1.0
 @dataclass(frozen=True, eq=False)
 class Generated:
     recording: Recording
-    """On the common body, at the rate of the first input; NaN where a motion that it is made of was not tracked."""
+    """On the rig of the body that it is for, or else on the common body; NaN where a motion in it was not tracked."""
     inputs: tuple[Recording, ...]
-    """On the common body too, as the generator saw them."""
+    """On the common body, as the generator saw them."""
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the generated motion.
 
         Args:
-            path: Its ending chooses the format: .npy or .bvh; or .gif or .mp4, which show the inputs beside it.
+            path: Its ending chooses the format: .bvh, .glb, .npy, .npz or .csv; or .gif or .mp4, which show the inputs
+                beside it.
 
         Raises:
             ActonError: The ending is another, or the file can't be written.
@@ -67,6 +72,8 @@ class Performance:
     seen: Recording
     """On the common body, in the generator's dimensions; NaN in the frames that lack part of it."""
     rig: Rig
+    """The common body, with its bone lengths."""
+    given: Recording
     motion: Tensor
     static: Tensor
     """(1, steps, S): the mean around each step, which in 2D follows a person who turns. In 3D it is the front view."""
@@ -84,9 +91,10 @@ class Performance:
             f"{recording.origin}: it is longer than the {MOST_FRAMES / body.rate / 60:.0f} minutes allowed.",
         )
         first = body.lifted(replace(recording, positions=recording.positions[:1, ..., : body.dims]))
+        require_whole_bodies([first])
         with error_context(f"{recording.origin}, first person"):
-            rig = Rig.fitting([first], core=True)
-        poses = rig.joints_of(first, 0)
+            rig = derive_rig([first], common=True)
+        poses = common_body(first.positions[0], first.skeleton)
         tracked = np.isfinite(poses).all((1, 2)) & (body_size(poses, COMMON_BODY) > 0)
         require(tracked.any(), f"{recording.origin}, first person: no frame has a whole body.")
         seen = replace(recording, positions=_where(tracked, poses)[None], skeleton=COMMON_BODY)
@@ -94,7 +102,7 @@ class Performance:
         clip, heading = generator.facing_front(torch.from_numpy(stretch.motion)[None].to(generator.mean_pose.device))
         motion, static = generator.magnitudes(_held(clip, clip.shape[1] + -clip.shape[1] % STEP_FRAMES))
         static = hann_mean(static, generator.config.frames // STEP_FRAMES)
-        return cls(seen, rig, motion, static, heading, hip_centre(clip, CORE))
+        return cls(seen, rig, recording, motion, static, heading, hip_centre(clip, CORE))
 
     @property
     def tracked(self) -> np.ndarray:
@@ -121,18 +129,26 @@ def performed(
     clip = steered(clip - drift[:, :, None], made.heading) * build.size
     count = max(min(int(each.seen.frames * first.fps / each.seen.fps + 1e-6) for each in sources), 1)
     lasting = _held(clip, math.ceil(count * rate / first.fps) + 1)[0].cpu().numpy()
-    core = Recording(name, resampled(lasting, rate / first.fps)[None, :count], CORE, first.fps)
-    rig = build.rig
-    poses = rig.joints_of(core, 0)
+    poses = common_body(resampled(lasting, rate / first.fps)[:count], CORE)
     # The network comes only near a body's bone lengths. In 2D they can't be set, since turning shortens them.
-    poses = (
-        rig.poses(rig.retargeted(poses))
-        if rig.dims == 3
-        else poses - [0, np.quantile(poses[..., 1].min(1), FLOOR_QUANTILE)]
-    )
+    poses = animate(build.rig, poses).joint_positions() if build.rig.dims == 3 else poses
+    poses[..., 1] -= np.quantile(poses[..., 1].min(1), FLOOR_QUANTILE)
+    result = Recording(name, poses[None].astype(np.float32), COMMON_BODY, first.fps)
+    if build.rig.dims == 3 and (character := _character(build.given)):
+        with silenced():
+            result = retargeted(result, character).as_recording(name, first.fps)
+    poses = result.positions[0]
     for each in sources:
         poses = _where(each.tracked[(np.arange(count) * each.seen.fps / first.fps).astype(int)], poses)
-    return Recording(name, poses[None].astype(np.float32), COMMON_BODY, first.fps)
+    return replace(result, positions=poses[None])
+
+
+def _character(recording: Recording) -> Character | None:
+    try:
+        return Character.of(recording.animation) if recording.animation else None
+    except ActonError as error:
+        notify(recording.origin, f"the common body stands in for its rig: {str(error).rstrip('.')}")
+        return None
 
 
 def _held(clip: Tensor, frames: int) -> Tensor:

@@ -89,7 +89,7 @@ def combine(
         model: A tokenizer that was fitted with method="lac_generator".
         first: One recording, in any form. Its first person is used.
         second: Likewise. The result lasts as long as the shorter.
-        share: How much of the result is the second's, from 0 to 1.
+        share: From 0, for the first alone, to 1 for the second alone. At 0.5, both have their full size.
         fps: Frames per second, for arrays and for files that state none.
         layout: The order of their joints, such as "coco17".
         **hints: The other hints of `acton.load`.
@@ -112,7 +112,10 @@ def combine(
         return torch.lerp(x[:, : y.shape[1]], y[:, : x.shape[1]], share)
 
     heading = mixed(a.heading, b.heading - b.heading[:, :1] + a.heading[:, :1])
-    motion = mixed(a.motion, b.motion)
+    # The paper's mean of the two would halve each movement, so only the postures are averaged.
+    x, y = a.motion[:, : b.motion.shape[1]], b.motion[:, : a.motion.shape[1]]
+    postures = [each.mean(1, keepdim=True) for each in (x, y)]
+    motion = mixed(*postures) + min(2 - 2 * share, 1) * (x - postures[0]) + min(2 * share, 1) * (y - postures[1])
     made = replace(a, motion=motion, static=a.static[:, : motion.shape[1]], heading=heading, path=mixed(a.path, b.path))
     return Generated(performed(generator, made, [a, b], a, "combined"), (a.seen, b.seen))
 

@@ -38,3 +38,10 @@ def source_hints_and_overrides(arguments: Sequence[str]) -> tuple[str, Settings,
     others = [argument for argument in arguments if argument != source]
     hints = [argument for argument in others if re.split(r"[.=]", argument)[0].lower() in KEYS]
     return source, parse_overrides(hints), [argument for argument in others if argument not in hints]
+
+
+def own_hints(hints: Settings, role: str) -> Settings:
+    """Takes those such as query.fps=30 out of `hints`."""
+    own = hints.pop(role, {})
+    require(isinstance(own, dict), f"{role}=: expected a hint for that file alone, such as {role}.fps=30.")
+    return {key.lower(): value for key, value in own.items()}

@@ -3,17 +3,11 @@
 from collections.abc import Sequence
 
 from acton.readers.precedence import overlaid
-from acton.settings import Settings, require
+from acton.settings import Settings
 from acton.tasks.search import Excerpt
+from acton_platform.cli.arguments import own_hints
 
 ROLES = ("first", "second")
-
-
-def own_hints(hints: Settings, role: str) -> Settings:
-    """Takes those such as query.fps=30 out of `hints`."""
-    own = hints.pop(role, {})
-    require(isinstance(own, dict), f"{role}=: expected a hint for that file alone, such as {role}.fps=30.")
-    return {key.lower(): value for key, value in own.items()}
 
 
 def read_excerpts(arguments: Sequence[str], hints: Settings) -> list[Excerpt]:

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from acton.corpora.listing import CORPUS_YAML, descriptions_in
 from acton.motion.recording import Recording
 from acton.settings import require
 from acton.tasks.retargeting import Generated
 from acton_platform.cli.arguments import paths_and_settings
 from acton_platform.cli.excerpts import read_excerpts
-from acton_platform.cli.outputs import JOINS_THE_CORPUS, READ_AS_MOTION, check_apart, check_motion, files_of
+from acton_platform.cli.outputs import check_apart, check_new_motion, files_of
 
 
 def read_inputs(
@@ -18,10 +17,7 @@ def read_inputs(
     """`out` is checked first."""
     sources, hints = paths_and_settings(arguments)
     require(len(sources) in counts, f"give {wanted}, not {len(sources)}.")
-    check_motion(out, sources, overwrite)
-    if out.suffix.lower() in READ_AS_MOTION:
-        described = any(CORPUS_YAML in descriptions_in(folder) for folder in out.resolve().parents)
-        require(not described, f"{out}: {JOINS_THE_CORPUS}")
+    check_new_motion(out, sources, overwrite)
     excerpts = read_excerpts(sources, hints)
     check_apart([out], files_of(excerpt.recording for excerpt in excerpts))
     return [excerpt.cut() for excerpt in excerpts]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from acton.corpora.listing import SEGMENTS_CSV, is_recording
+from acton.corpora.listing import CORPUS_YAML, SEGMENTS_CSV, descriptions_in, is_recording
 from acton.errors import error_context
 from acton.exports import NAME, OF_A_CORPUS, description_named
 from acton.files import add_guard, check_not_special
@@ -18,7 +18,7 @@ from acton.settings import require
 from acton_platform.cli.corpus_files import CorpusFiles, Sources, identities, identity, places
 from acton_platform.cli.models import kind_of_model
 
-READ_AS_MOTION = (".npy", ".bvh")
+READ_AS_MOTION = (".npy", ".npz", ".bvh", ".glb")
 JOINS_THE_CORPUS = "it would later be read as part of the corpus; choose another folder or name."
 
 
@@ -58,7 +58,16 @@ def check_motion(target: Path, sources: Sources, overwrite: bool) -> None:
     from acton.writers.formats import check_format
 
     check_format(target)
-    check_file(target, sources, overwrite)
+    require(NAME not in str(target), f"{target}: the result is one file, so its name has no {NAME}.")
+    check_files([target], sources, overwrite, is_motion=target.suffix.lower() == ".csv")
+
+
+def check_new_motion(target: Path, sources: Sources, overwrite: bool) -> None:
+    """Made from single files, which may lie in a corpus that the command does not read."""
+    check_motion(target, sources, overwrite)
+    if target.suffix.lower() in READ_AS_MOTION:
+        described = any(CORPUS_YAML in descriptions_in(folder) for folder in target.resolve().parents)
+        require(not described, f"{target}: {JOINS_THE_CORPUS}")
 
 
 def check_model_place(folder: Path, sources: Sources) -> None:

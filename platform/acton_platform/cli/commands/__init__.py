@@ -1,10 +1,11 @@
 """One module per command, holding a function of its name. Heavy imports go inside it, so that help is instant."""
 
 SECTIONS = {
-    "From recordings to tokens": ("inspect", "fit", "tokenize", "report", "lexicon", "export"),
+    "From recordings to tokens": ("inspect", "fit", "tokenize", "report", "lexicon"),
+    "For animation": ("export", "retarget"),
     "With a tokenizer": ("search", "align", "compose", "usage"),
     "With labelled actions": ("detect", "finetune", "segment"),
-    "With a generator (fit method=lac_generator)": ("retarget", "combine", "direction", "latents"),
+    "With a generator (fit method=lac_generator)": ("combine", "direction", "latents"),
     "Experiments": ("fetch", "sweep", "compare", "submit", "cluster"),
     "Housekeeping": ("cache",),
 }
