@@ -20,7 +20,7 @@ export MLFLOW_DISABLE_AGENT_HINT := true
 # Read by the shell from the environment, so that a path with spaces or quotes stays one word.
 export DATA
 
-.PHONY: help install sweep submit cluster cluster-stop ui test test-hosts lint bench
+.PHONY: help install sweep submit cluster cluster-stop ui test test-hosts test-blender lint bench
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
@@ -61,6 +61,9 @@ test: install ## run the tests
 
 test-hosts: install $(SERVERS)/bin/weed ## a sweep across five hosts, each a network namespace (Linux)
 	PATH="$(abspath $(SERVERS))/bin:$$PATH" unshare --map-root-user --net $(BIN)/pytest tests/platform/separate_hosts.py $(ARGS)
+
+test-blender: install ## exchange BVH, GLB and FBX files with Blender, which must be on PATH
+	$(BIN)/pytest tests/rigs/against_blender.py $(ARGS)
 
 $(SERVERS)/bin/weed:
 	micromamba create --quiet --yes --prefix "$(abspath $(SERVERS))" --channel conda-forge postgresql seaweedfs

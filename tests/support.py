@@ -10,11 +10,13 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 import torch
 
 from acton.corpora.synthetic import SyntheticConfig, generate_corpus
+from acton.motion.proportions import core_body
 from acton_platform.cluster.local import is_listening
 from benchmarks.takes import write_corpus_folder as write_corpus_folder
 
@@ -63,6 +65,13 @@ def assert_same_value_and_gradient(fast, naive, inputs, tolerance=1e-4):
     (fast_gradient,), (naive_gradient,) = (torch.autograd.grad(loss, inputs) for loss in (fast_loss, naive_loss))
     assert naive_gradient.norm() > 0
     assert (fast_gradient - naive_gradient).norm() <= 10 * tolerance * naive_gradient.norm()
+
+
+def limb_degrees(one, other):
+    """(frames, 8) between two recordings' limbs: both arms' upper and lower halves, then both legs'."""
+    cores = [core_body(each.positions[0].astype(float), each.skeleton) for each in (one, other)]
+    a, b = (core[:, [2, 3, 5, 6, 8, 9, 11, 12]] - core[:, [1, 2, 4, 5, 7, 8, 10, 11]] for core in cores)
+    return np.degrees(np.arctan2(np.linalg.norm(np.cross(a, b), axis=-1), (a * b).sum(-1)))
 
 
 def require_program(name):

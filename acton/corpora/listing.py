@@ -166,10 +166,14 @@ def _located_rows(index: Path) -> list[tuple[Path, IndexRow]]:
     first_read: dict[tuple[Path, object, object], int] = {}
     for line, row in rows.items():
         if not row.name and uses[names[line]] > 1:
-            names[line] = row.file + "".join(f"#{row.hints[key]}" for key in ("animation", "person") if key in row.hints)
+            names[line] = row.file + "".join(
+                f"#{row.hints[key]}" for key in ("animation", "person") if key in row.hints
+            )
         if (other := first_named.setdefault(names[line], line)) != line:
             raise ActonError(f"{index}: lines {other} and {line} differ, but are both named {names[line]!r}.")
-        other = first_read.setdefault((absolute(paths[line]), row.hints.get("person"), row.hints.get("animation")), line)
+        other = first_read.setdefault(
+            (absolute(paths[line]), row.hints.get("person"), row.hints.get("animation")), line
+        )
         if rows[other].facts["split"] != row.facts["split"]:
             raise ActonError(f"{index}: lines {other} and {line} put {paths[line].name} in two splits.")
     return [(paths[line], replace(row, name=names[line])) for line, row in rows.items()]

@@ -66,7 +66,11 @@ def load(
         require(is_recording(path), f"{path}: this folder is not one recording; use load_corpus.")
     inputs = resolve(source, hints)
     entries = inputs.entries
-    if len(entries) > 1 and isinstance(source, str | PathLike) and len(set(inputs.files)) == 1 == len({entry.hints.animation for entry in entries}):
+    if (
+        len(entries) > 1
+        and isinstance(source, str | PathLike)
+        and len(set(inputs.files)) == 1 == len({entry.hints.animation for entry in entries})
+    ):
         # The index has a row for each of its people.
         entries = [replace(entries[0], name=stem(inputs.files[0]), hints=replace(entries[0].hints, person=None))]
     return replace(inputs, entries=[replace(entry, name=name or entry.name) for entry in entries]).recording()

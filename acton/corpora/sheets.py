@@ -103,11 +103,15 @@ def read_rows(path: Path, needed: Sequence[str], numbers: Sequence[str]) -> pd.D
     def value(cell: str, line: int, column: str) -> str | float:
         if column not in numbers:
             return from_cell(cell)
-        return int(number) if (number := table.number(cell, line, column)).is_integer() and abs(number) < 1e15 else number
+        return (
+            int(number) if (number := table.number(cell, line, column)).is_integer() and abs(number) < 1e15 else number
+        )
 
     with error_context(path):
         table = read_table(path, lambda columns: set(needed) <= set(columns), ", ".join(needed))
-        rows = [{column: value(cell, line, column) for column, cell in cells.items()} for line, cells in table.records()]
+        rows = [
+            {column: value(cell, line, column) for column, cell in cells.items()} for line, cells in table.records()
+        ]
     return pd.DataFrame(rows, columns=list(filter(None, table.columns)))
 
 

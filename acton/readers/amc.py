@@ -124,7 +124,9 @@ def _frames(path: Path, widths: dict[str, int]) -> tuple[dict[str, np.ndarray], 
             elif name.isdecimal() and not words:
                 check_size(frames := frames + 1, len(widths))
             elif name not in widths or not frames:
-                raise ActonError(f"line {number}: {name[:20]!r} is neither a frame's number nor a bone of its skeleton.")
+                raise ActonError(
+                    f"line {number}: {name[:20]!r} is neither a frame's number nor a bone of its skeleton."
+                )
             elif len(words) != widths[name]:
                 raise ActonError(f"line {number} has {len(words)} values, but {name} has {widths[name]} channels.")
             else:

@@ -42,7 +42,9 @@ def convert(
         if filled := np.count_nonzero((lost & ~np.isnan(positions[..., 0])).any((0, 2))):
             notes.append(f"in {filled:,} of its frames a joint was missing or impossible, and was interpolated")
     source = replace(source, path=path, notes=tuple(notes), first_person=hints.person or 0)
-    source = replace(source, metres=meaning.metres, playback_fps=raw.playback_fps, animation=raw.animation, opening=frames)
+    source = replace(
+        source, metres=meaning.metres, playback_fps=raw.playback_fps, animation=raw.animation, opening=frames
+    )
     return Recording(name, positions, skeleton, fps, source, raw.cuts)
 
 

@@ -16,7 +16,12 @@ def without_false_depth(raw: RawMotion) -> RawMotion:
     people, frames, joints, dims = raw.positions.shape
     check_size(frames, joints, people)
     # A rig is 3D even while it stays in one plane. The first frame settles nearly every other file.
-    if dims == 3 and raw.format not in RIG_READERS and raw.up not in ("z", "-z") and is_flat(raw.positions[:, :1, :, 2]):
+    if (
+        dims == 3
+        and raw.format not in RIG_READERS
+        and raw.up not in ("z", "-z")
+        and is_flat(raw.positions[:, :1, :, 2])
+    ):
         z = raw.positions[..., 2]
         if is_flat(z) and np.isfinite(z).sum() > 1:
             raw = replace(raw, positions=raw.positions[..., :2], notes=(*raw.notes, FLAT))

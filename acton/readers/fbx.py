@@ -33,15 +33,29 @@ def _clip(path: Path, wanted: str | None) -> Clip:
         require(file.read(len(BINARY)) == BINARY, "only binary FBX is read; export it as that, or as GLB or BVH.")
     if not (blender := shutil.which("blender")):
         raise ActonError("FBX is read through Blender; install it and put `blender` on PATH, or export GLB or BVH.")
-    options = "--background --factory-startup --disable-autoexec -noaudio --python-exit-code 1 --python".split()
+    options = [
+        "--background",
+        "--factory-startup",
+        "--disable-autoexec",
+        "-noaudio",
+        "--python-exit-code",
+        "1",
+        "--python",
+    ]
     # Blender's Python would take ours, or its packages, for its own.
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")} | {"PATH": os.defpath}
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")} | {
+        "PATH": os.defpath
+    }
     with TemporaryDirectory() as scratch:
         command = [blender, *options, str(SCRIPT), "--", str(path.absolute()), scratch, str(MOST_NUMBERS)]
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=environment)
         if done.returncode or not Path(scratch, "rig.json").exists():
-            errors = [line for line in (done.stdout + done.stderr).decode(errors="replace").splitlines() if "Error: " in line]
-            raise ActonError(f"Blender could not read it: {errors[-1].rpartition('Error: ')[2][:200] if errors else 'it crashed'}.")
+            errors = [
+                line for line in (done.stdout + done.stderr).decode(errors="replace").splitlines() if "Error: " in line
+            ]
+            raise ActonError(
+                f"Blender could not read it: {errors[-1].rpartition('Error: ')[2][:200] if errors else 'it crashed'}."
+            )
         found = json.loads(Path(scratch, "rig.json").read_text(encoding="utf-8"))
         name, notes = choose_animation(found["frames"], wanted)
         files = [Path(scratch, "rest"), Path(scratch, str(list(found["frames"]).index(name)) if name else "rest")]

@@ -106,7 +106,10 @@ def _animations(file: GltfFile, nodes: set[int]) -> dict[str, dict[tuple[int, st
     for index, animation in enumerate(file.document.get("animations", ())):
         tracks = {}
         for channel in animation["channels"]:
-            sampler, key = animation["samplers"][channel["sampler"]], (channel["target"].get("node"), channel["target"]["path"])
+            sampler, key = (
+                animation["samplers"][channel["sampler"]],
+                (channel["target"].get("node"), channel["target"]["path"]),
+            )
             if key[0] in nodes and key[1] in AT_REST:
                 times, values = file.array(sampler["input"])[:, 0], file.array(sampler["output"])
                 require((np.diff(times) >= 0).all() and np.isfinite(times).all(), "its keyframes are out of order.")
@@ -129,11 +132,18 @@ def _timeline(tracks: Mapping[Any, Track], joints: int) -> tuple[np.ndarray, flo
         if np.abs(multiples - multiples.round()).max() < 0.2 and EVEN_RATES[0] < rate < EVEN_RATES[1]:
             fps = round(rate) if abs(rate - round(rate)) < 1e-4 * rate else round(rate, 4)
     check_size(frames := round(seconds * fps) + 1, joints)
-    return np.linspace(keys[0], keys[0] + seconds if fps != RESAMPLED_FPS else keys[0] + (frames - 1) / fps, frames), float(fps)
+    return np.linspace(
+        keys[0], keys[0] + seconds if fps != RESAMPLED_FPS else keys[0] + (frames - 1) / fps, frames
+    ), float(fps)
 
 
 def _in_the_world(
-    nodes: list[Any], roots: list[int], needed: set[int], joints: set[int], tracks: Mapping[Any, Track], times: np.ndarray
+    nodes: list[Any],
+    roots: list[int],
+    needed: set[int],
+    joints: set[int],
+    tracks: Mapping[Any, Track],
+    times: np.ndarray,
 ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
     """Depth first, each joint's rotations and positions: at rest, then at `times`. Scales count in the positions."""
     frames = len(times) + 1
@@ -145,10 +155,15 @@ def _in_the_world(
             own[key] = np.concatenate([own[key], _sampled(tracks[node, key], times, key == "rotation")])
         rotation = unit(own["rotation"], IDENTITY)
         places = places + (matrices @ own["translation"][..., None])[..., 0]
-        turns, matrices = product(turns, rotation), matrices @ (Rotation.from_quat(rotation).as_matrix() * own["scale"][:, None])
+        turns, matrices = (
+            product(turns, rotation),
+            matrices @ (Rotation.from_quat(rotation).as_matrix() * own["scale"][:, None]),
+        )
         if node in joints:
             yield node, np.broadcast_to(turns, (frames, 4)), np.broadcast_to(places, (frames, 3))
-        waiting += [(child, turns, matrices, places) for child in reversed(nodes[node].get("children", ())) if child in needed]
+        waiting += [
+            (child, turns, matrices, places) for child in reversed(nodes[node].get("children", ())) if child in needed
+        ]
 
 
 def _at_rest(node: dict[str, Any]) -> dict[str, np.ndarray]:

@@ -39,7 +39,9 @@ class GltfFile:
         require(shape[0] * shape[1] <= MOST_NUMBERS, f"it has an array of {shape[0]:,} values, which is too many.")
         values = self._view(accessor, dtype, shape).astype(float) if "bufferView" in accessor else np.zeros(shape)
         if sparse := accessor.get("sparse"):
-            rows = self._view(sparse["indices"], np.dtype(TYPES[sparse["indices"]["componentType"]]), (sparse["count"], 1))
+            rows = self._view(
+                sparse["indices"], np.dtype(TYPES[sparse["indices"]["componentType"]]), (sparse["count"], 1)
+            )
             values[rows[:, 0]] = self._view(sparse["values"], dtype, (sparse["count"], shape[1]))
         return np.maximum(values / np.iinfo(dtype).max, -1) if accessor.get("normalized") else values
 

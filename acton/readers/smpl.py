@@ -36,7 +36,9 @@ def smpl_motion(stored: Mapping[str, Any]) -> RawMotion:
     is_amass, is_aist = any(key.startswith("mocap_") for key in stored), "smpl_scaling" in stored
     up = "z" if is_amass else "y" if is_aist else None
     notes = ("it has no translation, so the body stays in one place",) * stored.keys().isdisjoint(TRANSLATION_KEYS)
-    return as_raw(_animation(stored), "smpl", fps=fps or (AIST_FPS if is_aist else None), units="m", up=up, rest=None, notes=notes)
+    return as_raw(
+        _animation(stored), "smpl", fps=fps or (AIST_FPS if is_aist else None), units="m", up=up, rest=None, notes=notes
+    )
 
 
 def read_smpl_rig(path: Path) -> Animation:

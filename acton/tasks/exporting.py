@@ -60,7 +60,11 @@ class Export:
             for entry in inputs.entries:
                 clips[entry.name].append(Clip(_filled(out, {"name": entry.name}), entry.range))
         else:
-            table = read_rows(rows, ["name", "start", "end"], ["start", "end", "person"]) if isinstance(rows, Path) else rows
+            table = (
+                read_rows(rows, ["name", "start", "end"], ["start", "end", "person"])
+                if isinstance(rows, Path)
+                else rows
+            )
             for number, row in enumerate(_records(table, inputs, str(rows) if isinstance(rows, Path) else "rows")):
                 part, person = Range(f"{int(row['start'])}f-{int(row['end'])}f"), row.get("person")
                 clip = Clip(_filled(out, row | {"row": number}), part, None if pd.isna(person) else int(person))
@@ -146,7 +150,11 @@ def _records(table: pd.DataFrame, inputs: Inputs, title: str) -> list[dict[str, 
         records, names = table.assign(name=table["name"].map(str).map(composed)).to_dict("records"), set(inputs.names)
         for number, row in enumerate(records):
             if row["name"] not in names:
-                raise inputs.errors[0] if inputs.errors else ActonError(f"row {number} is of {row['name']}, which is not among the inputs.")
+                raise (
+                    inputs.errors[0]
+                    if inputs.errors
+                    else ActonError(f"row {number} is of {row['name']}, which is not among the inputs.")
+                )
             is_span = 0 <= row["start"] < row["end"] and row["start"] % 1 == row["end"] % 1 == 0
             require(is_span, f"row {number}: start and end must be whole frames from 0, with the end after the start.")
     return list(records)

@@ -58,7 +58,14 @@ def redraw(source: Path, target: Path, draw: Draw | None = None, frames: range |
 
 
 class _Writer:
-    def __init__(self, output: OutputContainer, size: tuple[int, int], timeline: Timeline, source: Path, span: tuple[float, float]) -> None:
+    def __init__(
+        self,
+        output: OutputContainer,
+        size: tuple[int, int],
+        timeline: Timeline,
+        source: Path,
+        span: tuple[float, float],
+    ) -> None:
         self._output, self._converter = output, VideoReformatter()
         rate = Fraction(timeline.fps).limit_denominator(1001)
         self._stream = output.add_stream("libx264", rate, {"preset": "superfast", "crf": "23"})

@@ -63,5 +63,8 @@ def _derived_animation(recording: Recording) -> Animation:
     if not derived.is_whole(poses).all():
         notify(recording.origin, "frames that lack part of the body were interpolated")
     if (moved := np.nanmax(np.abs(animation.joint_positions() - poses))) > MOVED_METRES:
-        notify(recording.origin, f"its bones were given their median lengths, which moves joints by up to {100 * moved:.1f} cm")
+        notify(
+            recording.origin,
+            f"its bones were given their median lengths, which moves joints by up to {100 * moved:.1f} cm",
+        )
     return animation

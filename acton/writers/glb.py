@@ -48,7 +48,11 @@ def write_glb(animation: Animation, fps: float, name: str, path: Path) -> None:
     ]
     nodes += [{"name": "Armature", "children": children_of(rig.parents, -1)}, {"name": "Bones", "mesh": 0, "skin": 0}]
     times = buffer.add(np.arange(len(animation))[:, None] / fps, bounded=True)
-    tracks = {(node, "rotation"): unbroken(unit(animation.rotations[:, node])) for node in range(count) if node not in rig.ends}
+    tracks = {
+        (node, "rotation"): unbroken(unit(animation.rotations[:, node]))
+        for node in range(count)
+        if node not in rig.ends
+    }
     tracks |= {(node, "translation"): animation.translations[:, at] for at, node in enumerate(animation.movers)}
     channels = [{"sampler": at, "target": {"node": node, "path": key}} for at, (node, key) in enumerate(tracks)]
     samplers = [{"input": times, "output": buffer.add(values)} for values in tracks.values()]

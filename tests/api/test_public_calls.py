@@ -17,6 +17,7 @@ from acton import ActonError
 from acton.readers.precedence import KEYS
 from acton.recipe import Recipe
 from acton.tasks.segmentation.config import SegmentationConfig
+from benchmarks.takes import write_bvh
 from public_calls import NOT_CONSTRUCTED, parameters, public_calls
 
 CALLS = public_calls()
@@ -104,6 +105,8 @@ def right(names, tmp_path_factory):
         "compare_usage": labelled | {"permutations": 20},
         "compose": {"seconds": 1},
         "detect_actions": labelled | {"k": 10},
+        "export": {"path": "out.npz"},
+        "retarget_to_rig": {"rig": acton.load(write_bvh(saved / "rig.bvh", 1))},
         "generate_corpus": {"config": acton.SyntheticConfig(genres=1, choreographies=1, performers=1)},
         "plot_latents": {"path": "out.png"},
         "report_lexicon": {"against": [tokenizer]},

@@ -215,10 +215,10 @@ def test_a_file_name_need_not_be_utf8(model, tmp_path):
 def test_a_command_names_what_it_cannot_read_and_tells_each_kind_once(model, tmp_path):
     for seed in range(5):
         write_bvh(tmp_path / "takes" / f"{seed}.bvh", 90, seed=seed)
-    (tmp_path / "takes" / "rig.fbx").write_bytes(b"Kaydara FBX Binary")
+    (tmp_path / "takes" / "rig.dae").write_bytes(b"<COLLADA/>")
     done = run_acton("tokenize", model, "takes", "up=z", "--out", "tokens.csv", cwd=tmp_path)
     assert done.returncode == 1 and "of 5 recordings; 1 left out" in done.stdout
-    assert done.stderr.startswith("takes/rig.fbx: FBX is not read")
+    assert done.stderr.startswith("takes/rig.dae: Collada is not read")
     told = [line for line in done.stderr.splitlines() if "up is given" in line]
     assert told == ["takes/0.bvh, takes/1.bvh, takes/2.bvh and 2 more: up is given as z, but the body suggests y."]
 

@@ -18,10 +18,10 @@ from acton.methods.poses.bodies import VIEW_DEGREES, bones_of, on_bodies, seen_f
 from acton.motion.body import Body
 from acton.motion.figure import BONES, MIDPOINTS
 from acton.motion.geometry import body_size, hip_centre, leftward, turned
+from acton.motion.rigs.derived import animate, derive_rig, joints_for
 from acton.motion.skeleton import CORE, CORE_JOINTS
 from acton.networks.autoencoder import Autoencoder
 from acton.recipe import Recipe
-from acton.tasks.rig import Rig
 from acton.writers.formats import write_motion
 from support import DEVICES, assert_same_value_and_gradient
 
@@ -153,14 +153,14 @@ def test_a_crossed_clip_has_its_own_motion_on_its_partners_body_and_view(bank):
 def characters(corpus, tmp_path_factory):
     """Two motions on two characters; a `trial` of one length, that each does differently; and one of Ann's alone."""
     folder, recordings = tmp_path_factory.mktemp("characters"), [take.recording for take in corpus.takes[::4]]
-    rig = Rig.fitting(recordings, core=True)
-    for name, motions, build in [("Ann", [0, 1, 2, 3], 1), ("Bo", [0, 1, 3], 1 + 0.3 * (np.arange(15) > 8))]:
+    rig = derive_rig(recordings, common=True)
+    for name, motions, build in [
+        ("Ann", [0, 1, 2, 3], 1),
+        ("Bo", [0, 1, 3], 1 + 0.3 * (np.arange(len(rig.names))[:, None] > rig.joints[8])),
+    ]:
         for motion, index in zip(["walk", "kick", "trial", "bow"], motions, strict=False):
-            moves = rig.retargeted(rig.joints_of(recordings[index], 0)[:40])
-            poses = replace(rig, lengths=rig.lengths * build).poses(moves)[None]
-            write_motion(
-                replace(recordings[0], positions=poses, skeleton=rig.skeleton), folder / name / f"{motion}.bvh"
-            )
+            moves = animate(replace(rig, offsets=rig.offsets * build), joints_for(rig, recordings[index])[:40])
+            write_motion(moves.as_recording(motion, 30), folder / name / f"{motion}.bvh")
     return folder
 
 
@@ -189,10 +189,8 @@ def test_a_folder_of_characters_gives_recorded_pairs(characters):
 
 def test_peoples_own_takes_of_one_name_are_not_characters(characters, tmp_path):
     walk = acton.load(characters / "Ann" / "walk.bvh")
-    rig = Rig.fitting([walk], core=True)
     for name, frames in [("Ann", 30), ("Bo", 40)]:
-        take = replace(walk, positions=rig.joints_of(walk, 0)[None, :frames], skeleton=rig.skeleton)
-        write_motion(take, tmp_path / name / "take_1.bvh")
+        write_motion(walk.between(0, frames), tmp_path / name / "take_1.bvh")
     assert [take.subject for take in acton.load_corpus(tmp_path)] == ["", ""]
 
 

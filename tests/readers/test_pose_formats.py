@@ -136,7 +136,8 @@ def test_stray_files_are_passed_over_and_damaged_ones_are_not(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("take.FBX", "Kaydara FBX Binary", "FBX is not read; convert it to BVH"),
+        ("take.DAE", "<COLLADA/>", "Collada is not read; convert it to BVH"),
+        ("take.fbx", "; FBX 7.3.0 project file", "only binary FBX"),
         ("take.mvnx", "<mvnx/>", "export it from MVN"),
         ("take.c3d.xz", "x", "unpack it"),
         ("take.mot", "endheader\ntime\tpelvis_tilt\n0\t1\n", "OpenSim's MOT is not read"),

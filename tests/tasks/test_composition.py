@@ -12,11 +12,11 @@ from typer.testing import CliRunner
 import acton
 from acton import ActonError
 from acton.corpora.corpus import Corpus, Take
-from acton.motion.geometry import leftward
+from acton.motion.geometry import hip_centre, leftward
+from acton.motion.rigs.derived import COMMON_BODY, joints_for
+from acton.motion.rigs.legs import Legs
 from acton.motion.skeleton import Skeleton
 from acton.tasks.composition import compose
-from acton.tasks.composition.joins import _swung
-from acton.tasks.rig import COMMON_BODY, Rig
 from acton_platform.cli.app import app
 from benchmarks.takes import write_bvh as write_take
 
@@ -56,8 +56,7 @@ def bones(poses, skeleton):
 def assert_sound(dance, corpus):
     """No join is faster than the corpus, and the bones have the corpus's lengths."""
     motion, recordings = dance.recording, [take.recording for take in corpus]
-    rig = Rig.fitting(recordings, core=motion.skeleton is COMMON_BODY)
-    tracks = [rig.joints_of(recording, 0) for recording in recordings]
+    tracks = [joints_for(motion.rig or motion.known_animation.rig, recording) for recording in recordings]
     usual = np.concatenate([speeds(track, each.fps) for track, each in zip(tracks, recordings, strict=True)])
     fastest = speeds(motion.positions[0], motion.fps)[join_steps(dance)].max(0)
     assert np.isfinite(motion.positions).all() and fastest.max() <= np.nanquantile(usual, 0.999)
@@ -97,7 +96,7 @@ def test_each_part_is_an_instance_of_its_acton(dance, fitted, corpus):
             bones(p, dance.recording.skeleton) for p in (source, dance.recording.positions[0, part.start : part.end])
         ]
         rises = [each[..., 1] / np.linalg.norm(each, axis=-1) for each in pair]
-        np.testing.assert_allclose(*rises, atol=1e-3)
+        np.testing.assert_allclose(*(each[:, :-4] for each in rises), atol=1e-3)  # pinning bends the legs
     assert dance.parts["acton"].nunique() > 20
 
 
@@ -106,10 +105,10 @@ def test_place_and_heading_carry_over_and_the_gap_is_the_poses_distance(dance):
     last, first = poses[dance.parts["end"][:-1] - 1], poses[dance.parts["start"][1:]]
     headings = [(left := leftward(each, skeleton))[:, 0] + 1j * left[:, 2] for each in (last, first)]
     assert np.abs(np.angle(headings[0] / headings[1])).max() < 1e-3 < np.ptp(np.angle(headings[0]))
-    moved = (first - last)[:, skeleton.parents.index(-1)] * [1, 0, 1]
-    assert np.linalg.norm(moved, axis=1).max() < 0.25
+    moved = hip_centre(first - last, skeleton) * [1, 0, 1]
+    assert np.linalg.norm(moved, axis=1).max() < 0.4
     gaps = np.sqrt(((first - last - moved[:, None]) ** 2).sum(-1).mean(1))
-    np.testing.assert_allclose(gaps, dance.parts["gap"][1:], atol=1e-3)
+    np.testing.assert_allclose(gaps, dance.parts["gap"][1:], atol=0.02)
 
 
 def test_the_threshold_bounds_the_gaps(fitted, corpus):
@@ -138,13 +137,16 @@ def test_the_seed_decides_the_dance(fitted, corpus):
     assert first == again != other
 
 
-def test_skeletons_and_rates_may_be_mixed(fitted, corpus, tmp_path):
+def test_skeletons_and_rates_may_be_mixed(fitted, corpus, tmp_path, caplog):
     others = [Take(acton.load(write_take(tmp_path / f"{fps}.bvh", 10 * fps, fps, fps))) for fps in (24, 100)]
     mixed = Corpus("mixed", (*corpus.takes[:3], *others))
     dance = compose(fitted, mixed, 60, gap=np.inf)
     assert dance.recording.skeleton == COMMON_BODY and dance.recording.fps == 30
     assert dance.parts["source"].nunique() == 5
     assert_sound(dance, mixed)
+    assert "on the common body of 15 joints, since g0-c0-p00 and 24 have different skeletons" in caplog.text
+    hero = acton.load(write_take(tmp_path / "hero.bvh", 1, fingers=True))
+    assert compose(fitted, mixed, 5, rig=tmp_path / "hero.bvh").recording.rig.is_same(hero.rig)
 
 
 def test_lost_frames_and_glitches_are_not_danced(fitted, corpus):
@@ -175,10 +177,50 @@ def test_2d_motion_is_composed_but_is_no_bvh(corpus, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["flat.gif"]
 
 
-def test_a_bone_swings_evenly_to_its_opposite():
-    path = _swung(np.array([[0.0, 1, 0]]), np.array([[0.0, -1, 0]]), np.linspace(0, 1, 11))[:, 0]
-    np.testing.assert_allclose(np.linalg.norm(np.diff(path, axis=0), axis=1), 2 * np.sin(np.pi / 20))
-    np.testing.assert_allclose(path[-1], [0, -1, 0], atol=1e-9)
+def test_a_dance_has_the_rig_of_its_takes_and_keeps_a_foot_on_the_floor(shared, tmp_path):
+    takes = acton.load_corpus(shared / "data/formats/bvh_martial_arts")
+    dance, source = compose(acton.Tokenizer.fit(takes, sizes=[100]), takes, 60), takes[0].recording
+    dance.save(tmp_path / "dance.bvh")
+    back = acton.load(tmp_path / "dance.bvh")
+    assert back.rig.is_same(source.rig) and back.rig.channels == source.rig.channels
+    fingers = [node for node, name in enumerate(back.rig.names) if name.endswith("Index1")]
+    frames = {take.name: take.recording.animation.rotations[:, fingers] for take in takes}
+    for part in dance.parts[:-1].itertuples():
+        own = back.animation.rotations[part.start : part.end, fingers]
+        assert np.abs((own * frames[part.source][part.source_start : part.source_end]).sum(-1)).min() > 1 - 1e-5
+    feet, slides = Legs.of(back.animation).feet(back.animation.pose()), []
+    for end, start in zip(dance.parts["end"][:-1], dance.parts["start"][1:], strict=True):
+        heights, ankles = feet[end - 1 : start + 1, ..., 1].min(-1), feet[end - 1 : start + 1, :, 0, ::2]
+        slides.append(
+            np.linalg.norm(np.diff(ankles, axis=0), axis=-1)[range(start - end + 1), heights[1:].argmin(1)].sum()
+        )
+        assert heights.min() > heights[[0, -1]].min() - 0.01
+    assert np.median(slides) < 0.01 and max(slides) < 0.03
+
+
+def test_tokens_are_performed_for_their_own_time_and_read_back(fitted, corpus, tmp_path):
+    take, others = corpus.filter(split="test")[0].recording, corpus.filter(split="train")
+    tokens = fitted.tokenize(take)
+    dance = compose(fitted, others, tokens=tokens)
+    assert dance.recording.frames == take.frames
+    assert dance.agreement == (fitted.frame_actons(dance.recording) == fitted.frame_actons(take)).mean() > 0.8
+    acton.write_segments(tokens[:3], tmp_path / "tokens.jsonl")
+    assert (
+        compose(fitted, others[:4], tokens=tmp_path / "tokens.jsonl", fps=60).recording.frames == 2 * tokens["end"][2]
+    )
+    (tmp_path / "typed.csv").write_text("Acton;Seconds\n3;0,04\n1;9,5\n1;0,46\n")
+    assert compose(fitted, others[:4], tokens=tmp_path / "typed.csv").recording.frames == 300
+    at_50 = pd.DataFrame({"acton": [0, 1], "start": [0, 33], "end": [33, 71], "end_seconds": [0.66, 1.42]})
+    assert repr(compose(fitted, others[:4], tokens=at_50).recording).startswith(
+        "Recording('dance', 71 frames at 50 fps"
+    )
+    for table, cause in [
+        ({"acton": [1]}, "length"),
+        ({"acton": [25], "seconds": [1]}, "0 to 24"),
+        ({"acton": [1], "duration": [0]}, "row 0 does not last"),
+    ]:
+        with pytest.raises(ActonError, match=cause):
+            compose(fitted, others, tokens=pd.DataFrame(table))
 
 
 @pytest.fixture
@@ -208,6 +250,9 @@ def test_the_command_writes_one_dance_in_any_format(workplace):
         ("--actons 1,x --out d.npy", "expected acton numbers"),
         ("--actons 1,25 --out d.npy", "has 0 to 24"),
         ("--actons 1 --chain transitions --out d.npy", "choose one"),
+        ("--seconds 5 --core --rig capture.bvh --out d.npy", "choose one"),
+        ("--seconds 5 --tokens takes/index.csv --out d.npy", "leave out seconds"),
+        ("--seconds 5 --rig capture.bvh --out capture.bvh --overwrite", "this is an input"),
         ("--seconds 5 --out takes/d.bvh", "part of the corpus"),
         ("--seconds 5 --out model/d.npy", "inside the model"),
         ("--seconds 5 --out capture.bvh", "--overwrite"),

@@ -13,10 +13,10 @@ from acton.corpora.corpus import Corpus, Take
 from acton.evaluation.retargeting import RetargetingConfig, probe_accuracies, score_retargeting
 from acton.motion.geometry import body_size, heading, hip_centre, turned
 from acton.motion.recording import Recording
+from acton.motion.rigs.derived import COMMON_BODY
 from acton.motion.skeleton import CORE
 from acton.tasks.retargeting import combine, move_along, performance, retarget
 from acton.tasks.retargeting.latents import Latents
-from acton.tasks.rig import COMMON_BODY
 from acton.writers.animation import GIF_PIXELS
 from acton.writers.formats import write_motion
 from acton_platform.cli.app import app
@@ -76,7 +76,7 @@ def test_composing_arms_with_legs_moves_both(generators, dims):
     both = combine(generators[dims], arms, legs)
     assert (both.recording.frames, both.recording.fps) == (120, 30)
     for source, joints in zip(both.inputs, (WRISTS, ANKLES), strict=True):
-        assert swing(both.recording, joints) > 0.3 * swing(source, joints)
+        assert swing(both.recording, joints) > 0.7 * swing(source, joints)
         wanted = np.interp(np.arange(120) / 30, np.arange(source.frames) / source.fps, centred(source)[:, joints[0], 0])
         assert np.corrcoef(centred(both.recording)[:, joints[0], 0], wanted)[0, 1] > 0.8
     assert swing(combine(generators[dims], arms, legs, 0).recording, ANKLES) < swing(both.recording, ANKLES) / 2
@@ -151,6 +151,7 @@ def test_scores_on_unseen_figures_beat_copying_and_are_repeatable(generators, tm
     state = torch.get_rng_state()
     scores = score_retargeting(generators[2].method, takes, config, tmp_path)
     assert scores["retarget_mse"] < scores["copy_mse"] / 2 and scores["retarget_mse"] < scores["still_mse"]
+    assert scores["same_view_directions_mse"] < scores["same_view_copy_mse"]
     assert torch.equal(state, torch.get_rng_state()) and (tmp_path / "latents.png").exists()
     torch.manual_seed(5)
     assert score_retargeting(generators[2].method, takes, config, tmp_path) == scores
@@ -190,7 +191,8 @@ def test_the_commands_write_what_python_gives(generators, folder, corpus_folder,
         "combine gen arms.bvh legs.bvh --share 0.3": combine(model, arms, legs, 0.3),
         "direction gen legs.bvh --number 2 --reach 0.05 --still": move_along(model, legs, 2, 0.05, True),
     }.items():
-        assert "15 joints in 3D" in run(f"{command} --out made.npy --overwrite").output
+        assert made.recording.rig.names == legs.rig.names
+        assert "joints in 3D" in run(f"{command} --out made.npy --overwrite").output
         np.testing.assert_allclose(np.load("made.npy"), made.recording.positions[0], atol=1e-5)
     run(f"{command} --out made.bvh")
     np.testing.assert_allclose(acton.load("made.bvh").positions[0, :, 0], np.load("made.npy")[:, 0], atol=1e-3)
@@ -216,7 +218,7 @@ def test_the_commands_write_what_python_gives(generators, folder, corpus_folder,
         ("combine gen arms.bvh none.bvh --out x.gif", "none.bvh: no such file"),
         ("combine gen arms.bvh legs.bvh --share 2 --out x.gif", "from 0 to 1"),
         ("direction gen arms.bvh --number 16 --out x.gif", "numbered from 0 to 15"),
-        ("direction gen arms.bvh --out x.txt", "must be one of .npy, .bvh, .gif, .mp4"),
+        ("direction gen arms.bvh --out x.txt", "must be one of .bvh, .glb, .npy"),
         ("latents gen arms.bvh --out x.gif", "must be one of .png"),
     ],
 )

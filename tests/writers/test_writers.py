@@ -9,20 +9,21 @@ from PIL import Image, ImageSequence
 
 import acton
 from acton import ActonError
-from acton.motion.recording import Recording
+from acton.motion.geometry import turned
+from acton.motion.recording import Recording, Source
 from acton.motion.skeleton import CORE_JOINTS, Skeleton
 from acton.readers.bvh import read_bvh
 from acton.writers import bvh
 from acton.writers.animation import GIF_PIXELS, GIF_RATE, MP4_PIXELS, MP4_RATE, pictures
 from acton.writers.formats import write_motion
 from benchmarks.takes import write_bvh as write_take
-from support import require_program
+from support import limb_degrees, require_program
 
 
 @pytest.fixture(scope="module")
 def take(tmp_path_factory):
     path = tmp_path_factory.mktemp("take") / "take.bvh"
-    return acton.load(write_take(path, 60))
+    return replace(acton.load(write_take(path, 60)), source=Source())  # without its rig
 
 
 @given(st.integers(2, 12), st.integers(0, 1000), st.booleans())
@@ -33,7 +34,9 @@ def test_any_tree_reads_back_from_bvh(tmp_path_factory, joints, seed, along_axes
     poses = rng.normal(size=(5, joints, 3))
     if along_axes:
         poses = np.r_[np.eye(3), -np.eye(3)][rng.integers(6, size=(5, joints))]
-    poses *= rng.choice([0, 0.1, 0.5], (joints, 1)) / np.linalg.norm(poses, axis=-1, keepdims=True)
+    poses *= np.r_[[[0.5], [0.5]], rng.choice([0, 0.1, 0.5], (joints - 2, 1))] / np.linalg.norm(
+        poses, axis=-1, keepdims=True
+    )
     for joint in range(1, joints):
         poses[:, joint] += poses[:, parents[joint]]
     core = tuple((index % joints,) for index in range(len(CORE_JOINTS)))
@@ -58,15 +61,15 @@ def test_bvh_is_plain_whatever_the_joints_are_called(take, tmp_path):
 
 def test_angles_do_not_wrap_as_the_body_spins(take, tmp_path, monkeypatch):
     monkeypatch.setattr(bvh, "BLOCK_FRAMES", 16)
-    poses = bvh.turned(take.positions, np.linspace(0, 4 * np.pi, 60)).astype(np.float32)
+    poses = turned(take.positions, np.linspace(0, 4 * np.pi, 60)).astype(np.float32)
     write_motion(replace(take, positions=poses), path := tmp_path / "spin.bvh")
     angles = np.loadtxt(path.read_text().splitlines()[-60:])[:, 3:]
     assert np.abs(np.diff(angles, axis=0)).max() < 30 and np.ptp(angles[:, 2]) > 680
 
 
-def test_bones_that_stretch_are_refused(corpus, tmp_path):
-    with pytest.raises(ActonError, match="keep their lengths"):
-        write_motion(corpus.takes[0].recording, tmp_path / "noisy.bvh")
+def test_bones_that_stretch_get_their_median_lengths(corpus, tmp_path, caplog):
+    write_motion(noisy := corpus.takes[0].recording, tmp_path / "noisy.bvh")
+    assert limb_degrees(acton.load(tmp_path / "noisy.bvh"), noisy).max() < 0.01 and "median lengths" in caplog.text
 
 
 def test_a_gif_plays_the_pictures_in_real_time(take, tmp_path):

@@ -80,13 +80,18 @@ class Character:
         places, body = resting.positions[0].astype(float), _body_frame(rig, resting)
         frames = dict.fromkeys(parts, body)
         for limb, bending in LIMBS.items():
-            frames |= zip(limb, _limb_frames([parts[joint] for joint in limb], bending, body, resting, moving), strict=True)
+            frames |= zip(
+                limb, _limb_frames([parts[joint] for joint in limb], bending, body, resting, moving), strict=True
+            )
         for side, name in enumerate(SIDES):
             flat = _foot_frame(rig, legs, side, frames[f"{name}_knee"], resting, moving)
             frames[f"{name}_ankle"] = frames[f"{name}_toe"] = flat
         owners = _owners(rig, parts)
         neutral = product(inverse(np.array([frames[owner] for owner in owners])), resting.rotations[0])
-        spine, neck = _chain(rig, places, rig.trunk[-1], parts["chest"]), _chain(rig, places, parts["chest"], parts["head"])
+        spine, neck = (
+            _chain(rig, places, rig.trunk[-1], parts["chest"]),
+            _chain(rig, places, parts["chest"], parts["head"]),
+        )
         others = [node for node in range(len(owners)) if node not in {*parts.values(), *spine, *neck, *rig.ends}]
         parts |= {_key(owners[node], rig.names[node]): node for node in others if rig.trunk[-1] in rig.path(node)}
         thighs, shins = places[legs.knees] - places[legs.thighs], places[legs.ankles] - places[legs.knees]

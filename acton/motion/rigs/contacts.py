@@ -97,7 +97,9 @@ def pinned(animation: Animation, legs: Legs, contacts: Contacts, floor: float, f
     common = gaussian_filter1d(fill_gaps(common[None], len(feet))[0], WINDOW_SECONDS * fps / 2, 0, mode="nearest")
     goals = feet[:, :, 0] + common + _released(shifts - common, planted, RELEASE_SECONDS * fps)
     pose.positions[:] += common.astype(np.float32)
-    return legs.reaching(animation.moved(legs.carrier, common[:, 0]), pose, goals, smoothing=round(WINDOW_SECONDS * fps))
+    firmness = _released(np.ones((*planted.shape, 1)), planted, RELEASE_SECONDS * fps)
+    animation = animation.moved(legs.carrier, common[:, 0])
+    return legs.reaching(animation, pose, goals, smoothing=round(WINDOW_SECONDS * fps), firmness=firmness)
 
 
 def eased(progress: np.ndarray) -> np.ndarray:

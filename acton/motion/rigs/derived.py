@@ -87,7 +87,12 @@ def animate(rig: Rig, poses: np.ndarray) -> Animation:
     if rig.dims == 3:
         shoulders = core_point(poses, skeleton, "left_shoulder") + core_point(poses, skeleton, "right_shoulder")
         trunk = oriented(shoulders / 2 - hip_centre(poses, skeleton), leftward(poses, skeleton))
-    in_trunk = {node for part in ("shoulder", "hip") for side in ("left", "right") for node in rig.path(rig.node(f"{side}_{part}"))}
+    in_trunk = {
+        node
+        for part in ("shoulder", "hip")
+        for side in ("left", "right")
+        for node in rig.path(rig.node(f"{side}_{part}"))
+    }
     world = np.empty((len(rig.names), len(poses), 4), np.float32)
     for node, parent in enumerate(rig.parents):
         children = children_of(rig.parents, node)

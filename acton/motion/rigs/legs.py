@@ -59,11 +59,18 @@ class Legs:
         return np.maximum(rotated(turns, pose.positions[:, self.ankles] - pose.positions[:, self.toes])[..., 1], arch)
 
     def reaching(
-        self, animation: Animation, pose: Pose, goals: np.ndarray, feet: np.ndarray | None = None, smoothing: int = 0
+        self,
+        animation: Animation,
+        pose: Pose,
+        goals: np.ndarray,
+        feet: np.ndarray | None = None,
+        smoothing: int = 0,
+        firmness: np.ndarray | float = 1.0,
     ) -> Animation:
         """With the ankles at `goals`. The feet keep their rotation in the world, or take `feet`.
 
-        `pose` is that of `animation`. The hips sink where a leg is too short, starting `smoothing` frames before.
+        `pose` is that of `animation`. The hips sink where a leg is too short, starting `smoothing` frames before. A
+        goal whose `firmness` is 0 sinks with them.
         """
         hip, knee, ankle = (pose.positions[:, nodes].astype(float) for nodes in (self.thighs, self.knees, self.ankles))
         thigh, shin, leg, wanted = knee - hip, ankle - knee, ankle - hip, goals - hip
@@ -71,10 +78,10 @@ class Legs:
         longest = np.maximum(STRAIGHTEST * (upper + lower), norms(leg)[..., None])
         lowest = np.sqrt(np.maximum(longest**2 - wanted[..., :1] ** 2 - wanted[..., 2:] ** 2, 0))
         sinking = np.clip(-wanted[..., 1:2] - lowest, 0, DEEPEST_SINKING * longest) * (wanted[..., 1:2] < -longest / 2)
-        sinking = sinking.max(1)
+        sinking = (sinking * firmness).max(1)
         if smoothing:
             sinking = uniform_filter1d(maximum_filter1d(sinking, 2 * smoothing + 1, 0), 2 * smoothing + 1, 0)
-        wanted = wanted + sinking[:, None] * UP
+        wanted = wanted + sinking[:, None] * firmness * UP
 
         direction, distance = unit(wanted), np.clip(norms(wanted)[..., None], np.abs(upper - lower) + 1e-6, longest)
         bend = across(thigh, unit(leg))

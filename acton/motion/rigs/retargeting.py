@@ -105,6 +105,8 @@ def _from_positions(recording: Recording, person: int) -> Moves:
         notify(recording.origin, GLITCHES)
     if mended.hidden.any():
         notify(recording.origin, "joints that are hidden at times were given a likely place")
-    moves = moves_from_positions(without_gaps(np.where(whole[:, None, None], mended.poses, np.nan)), extras, recording.fps)
+    moves = moves_from_positions(
+        without_gaps(np.where(whole[:, None, None], mended.poses, np.nan)), extras, recording.fps
+    )
     require(moves.leg_length > 0, "its legs have no length.")
     return moves

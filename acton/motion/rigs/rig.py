@@ -123,7 +123,9 @@ class Animation:
     def joined(cls, parts: Sequence[Animation]) -> Animation:
         movers = {node for part in parts for node in part.movers}
         parts = [part.with_movers(movers) for part in parts]
-        rotations, translations = (np.concatenate(x) for x in zip(*((p.rotations, p.translations) for p in parts), strict=True))
+        rotations, translations = (
+            np.concatenate(x) for x in zip(*((p.rotations, p.translations) for p in parts), strict=True)
+        )
         return cls(parts[0].rig, rotations, parts[0].movers, translations)
 
     def pose(self) -> Pose:
@@ -171,7 +173,9 @@ class Animation:
         column, rotations, translations = moving.movers.index(node), moving.rotations, moving.translations.copy()
         above, origin = IDENTITY, np.zeros(3)
         for each in self.rig.path(node)[:-1]:
-            step = moving.translations[:, moving.movers.index(each)] if each in moving.movers else self.rig.offsets[each]
+            step = (
+                moving.translations[:, moving.movers.index(each)] if each in moving.movers else self.rig.offsets[each]
+            )
             origin, above = origin + rotated(above, step), product(above, rotations[:, each])
         place = origin + rotated(above, translations[:, column])
         if turn is not None:

@@ -35,7 +35,9 @@ def assemble(library: ClipLibrary, links: Iterable[Link], most_frames: int) -> t
     for run in _runs(links):
         times = np.concatenate([link.times for link in run])
         opening, closing = library.poses_at(np.array([run[0].ends[0], run[-1].ends[1]]))[0]
-        animation = library.motion.between_frames(times).moved(library.carrier, np.zeros(3), about(UP, facing - opening))
+        animation = library.motion.between_frames(times).moved(
+            library.carrier, np.zeros(3), about(UP, facing - opening)
+        )
         piece = Piece(animation, library.planted[times.round().astype(int)])
         if last is None:
             start = library.hips(animation.at(slice(1)).pose())[0] * [1, 0, 1]
@@ -48,7 +50,7 @@ def assemble(library: ClipLibrary, links: Iterable[Link], most_frames: int) -> t
             rows.append((link.instance, frames, min(frames + len(link.times), most_frames), round(link.gap, 4)))
             frames += len(link.times)
         pieces.append(piece.animation)
-        last, facing = piece, facing + closing - opening
+        last, facing = piece, facing + closing - opening + piece.turn
         if frames >= most_frames:
             break
     parts = pd.DataFrame(rows, columns=["instance", "start", "end", "gap"]).query("start < end")

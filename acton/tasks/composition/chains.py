@@ -43,7 +43,9 @@ def draw_chain(
         else:
             chosen = int(np.where(allowed, gaps, np.inf).argmin())
         recent.append(chosen)
-        yield Link(chosen, float(gaps[chosen]), np.arange(firsts[chosen], stops[chosen]), (firsts[chosen], stops[chosen] - 1))
+        yield Link(
+            chosen, float(gaps[chosen]), np.arange(firsts[chosen], stops[chosen]), (firsts[chosen], stops[chosen] - 1)
+        )
 
 
 def _narrowed(allowed: np.ndarray, *wishes: np.ndarray) -> np.ndarray:

@@ -125,13 +125,19 @@ def compose(
     recordings = [take.recording for take in corpus]
     usual_fps, script = Counter(recording.fps for recording in recordings).most_common(1)[0][0], None
     if tokens is not None:
-        require(seconds is None and not wanted and chain == "random", "tokens say what to dance and for how long; leave out seconds, actons and chain.")
+        require(
+            seconds is None and not wanted and chain == "random",
+            "tokens say what to dance and for how long; leave out seconds, actons and chain.",
+        )
         script = read_tokens(tokens if isinstance(tokens, pd.DataFrame) else Path(tokens), size, usual_fps)
     fps = (script and script.fps) or usual_fps if fps is None else fps
     require(RATES[0] <= fps <= RATES[1], f"fps={fps:g}: a dance has {RATES[0]} to {RATES[1]} frames a second.")
     longest = min(LONGEST_SECONDS, MOST_FRAMES / fps)
     require(seconds is not None or wanted or script, "say how many seconds to compose, or which actons or tokens.")
-    require(not script or 0 < script.durations(fps).sum() <= longest * fps, f"tokens must last from a frame to {longest:.0f} s.")
+    require(
+        not script or 0 < script.durations(fps).sum() <= longest * fps,
+        f"tokens must last from a frame to {longest:.0f} s.",
+    )
     require(rig is None or not core, "a dance is either on a rig or on the common body; choose one.")
     require(seconds is None or 0 < seconds <= longest, f"seconds={seconds}: expected above 0 and up to {longest:.0f}.")
     require(chain in CHAINS, f"chain={chain}: expected {' or '.join(CHAINS)}.")

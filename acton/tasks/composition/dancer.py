@@ -50,7 +50,9 @@ class Dancer:
             except ActonError as error:
                 notify(title, f"it was danced without its rig: {str(error).rstrip('.')}")
             else:
-                same = [each.animation for each in recordings if each.animation and each.animation.rig.is_same(first.rig)]
+                same = [
+                    each.animation for each in recordings if each.animation and each.animation.rig.is_same(first.rig)
+                ]
                 floor = shared_floor(floor_level(character.legs.feet(each.pose())) for each in same)
                 return cls(character.rig, character, floor)
         if why:
@@ -63,8 +65,12 @@ class Dancer:
         if self.character:
             with error_context(recording.origin):
                 animation = grounded(retargeted(recording, self.character, person), self.character.legs, self.floor)
-            core = core_body(recording.positions[person], recording.skeleton)[:, [bool(p) for p in recording.skeleton.core]]
-            return Track(animation, np.where(derived.is_whole(core)[:, None, None], animation.joint_positions(), np.nan))
+            core = core_body(recording.positions[person], recording.skeleton)[
+                :, [bool(p) for p in recording.skeleton.core]
+            ]
+            return Track(
+                animation, np.where(derived.is_whole(core)[:, None, None], animation.joint_positions(), np.nan)
+            )
         seen = derived.joints_for(self.rig, recording, person)
         has_size = body_size(core_body(seen, self.rig.skeleton), CORE) > 0
         seen = np.where((derived.is_whole(seen) & has_size)[:, None, None], seen, np.nan)

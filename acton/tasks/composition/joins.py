@@ -10,7 +10,7 @@ from acton.errors import ActonError
 from acton.motion.geometry import norms, unit
 from acton.motion.rigs.contacts import LEVEL, eased, soles
 from acton.motion.rigs.legs import Legs
-from acton.motion.rigs.quaternions import UP, about, inverse, product, unbroken
+from acton.motion.rigs.quaternions import UP, about, product, rotated, twist_angle, unbroken
 from acton.motion.rigs.rig import Animation, Pose
 from acton.tasks.composition.library import ClipLibrary, joint_speeds
 
@@ -33,6 +33,8 @@ class Piece(NamedTuple):
     animation: Animation
     planted: np.ndarray
     """(frames, side)"""
+    turn: float = 0.0
+    """Radians by which a join turned it, so that a foot need not swivel."""
 
 
 def join(before: Piece, after: Piece, library: ClipLibrary, frames: int | None = None) -> tuple[Animation, Piece]:
@@ -42,7 +44,13 @@ def join(before: Piece, after: Piece, library: ClipLibrary, frames: int | None =
     """
     leaving, legs, fps = before.animation.at(np.array([-min(len(before.animation), 2), -1])), library.legs, library.fps
     opening = np.array([0, min(len(after.animation) - 1, 1)])
-    start, end, down, is_anchored, seconds = leaving.pose(), after.animation.at(opening).pose(), None, False, SHORTEST_SECONDS
+    start, end, down, is_anchored, seconds = (
+        leaving.pose(),
+        after.animation.at(opening).pose(),
+        None,
+        False,
+        SHORTEST_SECONDS,
+    )
     if legs:
         heights = soles(np.stack([legs.feet(start)[1], legs.feet(end)[0]]), library.arch) - library.floor
         down = np.stack([before.planted[-1], after.planted[0]]) | (heights < DOWN_METRES)
@@ -71,22 +79,24 @@ def _in_the_footprints(
     start: Pose, end: Pose, after: Piece, heights: np.ndarray, down: np.ndarray, legs: Legs, fps: float
 ) -> tuple[Piece, bool]:
     """`after` with a foot where it was, or both if their stance is alike; and whether the other has to take a step."""
-    apart, stays = LEVEL * (start.positions[1, legs.ankles] - end.positions[0, legs.ankles]), down.all(0)
-    anchor = int((heights.sum(0) - down.sum(0)).argmin())
-    held = stays & (stays.all() and norms(apart[0] - apart[1]) <= HELD_METRES)
+    first, last, stays = legs.feet(start)[1], legs.feet(end)[0], down.all(0)
+    anchor, toes = int((heights.sum(0) - down.sum(0)).argmin()), [LEVEL * (x[:, 1] - x[:, 0]) for x in (last, first)]
+    yaws = twist_angle(UP, *toes) * (np.minimum(*map(norms, toes)) > DOWN_METRES) * (after.animation.rig.dims == 3)
+    turn = stays[anchor] * (yaws[anchor] - yaws[anchor].clip(-HELD_RADIANS, HELD_RADIANS))
+    apart, yaws = LEVEL * (first[:, 0] - rotated(about(UP, turn), last[:, 0])), yaws - turn
+    is_alike = norms(apart[0] - apart[1]) <= HELD_METRES and abs(yaws[1 - anchor]) <= HELD_RADIANS
+    held = stays & (stays.all() and is_alike)
     shift = apart.mean(0) if held.any() else apart[anchor]
     held[anchor] = stays[anchor]
-    turn = product(start.rotations[1, legs.ankles], inverse(end.rotations[0, legs.ankles]))
-    yaws = np.clip(2 * np.arctan(turn[:, 1] / (turn[:, 3] + 1e-12)), -HELD_RADIANS, HELD_RADIANS)
-    animation = after.animation.moved(legs.carrier, shift)
+    animation = after.animation.moved(legs.carrier, shift, about(UP, turn))
     if held.any():
         pose, lifted = animation.pose(), ~after.planted
         lifted[0] = False
         holding = held * eased(1 - np.cumsum(lifted, 0) / (LETTING_GO_SECONDS * fps))
         goals = pose.positions[:, legs.ankles] + holding[..., None] * (apart - shift)
-        feet = product(about(UP, holding * yaws * (animation.rig.dims == 3)), pose.rotations[:, legs.ankles])
+        feet = product(about(UP, holding * yaws), pose.rotations[:, legs.ankles])
         animation = legs.reaching(animation, pose, goals, feet, smoothing=round(COASTING_SECONDS * fps))
-    return after._replace(animation=animation), bool(stays.all() and not held.all())
+    return Piece(animation, after.planted, float(turn)), bool(stays.all() and not held.all())
 
 
 class _Curve:
@@ -122,15 +132,23 @@ def _bridge(
     if legs is None or down is None:
         return bridge
     # A foot that is down brings no velocity into the join.
-    first, last = (np.where(down[at, :, None, None], each[1 - at], each) for at, each in enumerate(map(legs.feet, (start, end))))
-    turns = [np.where(down[at, :, None], each.rotations[1 - at, legs.ankles], each.rotations[:, legs.ankles]) for at, each in enumerate((start, end))]
+    first, last = (
+        np.where(down[at, :, None, None], each[1 - at], each) for at, each in enumerate(map(legs.feet, (start, end)))
+    )
+    turns = [
+        np.where(down[at, :, None], each.rotations[1 - at, legs.ankles], each.rotations[:, legs.ankles])
+        for at, each in enumerate((start, end))
+    ]
     feet, time = curve.turning(*turns), curve.time[:, None]
     distance = norms(LEVEL * (last[0, :, 0] - first[1, :, 0]))
     progress = eased((time - LIFTING * down[0]) / (1 - LIFTING * down.sum(0)))[..., None]
-    goals = first[1, :, 0] + progress * (last[0, :, 0] - first[1, :, 0]) + curve.coasting(first[:, :, 0], last[:, :, 0])
+    free = (1 - down[0, :, None] * (1 - progress)) * (1 - down[1, :, None] * progress)
+    goals = first[1, :, 0] + progress * (last[0, :, 0] - first[1, :, 0])
+    goals += free * curve.coasting(first[:, :, 0], last[:, :, 0])
     heights = [soles(each, library.arch) for each in (first, last)]
-    lowest = np.minimum(heights[0][1], heights[1][0])
-    lift = np.clip(distance / 4, *LIFT_METRES) * (distance > 2e-3) * down.any(0)
+    ends = np.stack([heights[0][1], heights[1][0]])
+    lowest, ground = ends.min(0), np.where(down, ends, ends.min(0)).max(0)
+    lift = (ground - lowest + np.clip(distance / 4, *LIFT_METRES)) * (distance > 2e-3) * down.any(0)
     sole = np.maximum(curve.through(*heights), lowest + lift * eased(time / LIFTING) * eased((1 - time) / LIFTING))
     goals[..., 1] = sole + legs.ankle_heights(pose, feet, library.arch)
     return legs.reaching(bridge, pose, goals, feet)

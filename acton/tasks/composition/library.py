@@ -48,7 +48,10 @@ class ClipLibrary:
         tracks, lost, speeds, own_speeds, tables, offset = [], [], [], [], [], 0
         for (name, person), rows in segments.groupby(["name", "person"], sort=False):
             recording = recordings[name]
-            step, (animation, seen) = recording.fps / fps, dancer.track(recording, person - recording.source.first_person)
+            step, (animation, seen) = (
+                recording.fps / fps,
+                dancer.track(recording, person - recording.source.first_person),
+            )
             poses = resampled(seen, step)
             first, stop = (np.ceil(rows[edge] / step - 1e-6).clip(0, len(poses)) for edge in ("start", "end"))
             tables.append(rows.assign(first=first.astype(int) + offset, stop=stop.astype(int) + offset))

@@ -48,9 +48,17 @@ def perform(
     The cheapest sequence of instances is danced and read back. Those that were misread then cost more, and so on.
     """
     wanted, best = np.repeat(actons, durations), None
-    slots = [slot for acton, frames in zip(actons, durations, strict=True) if frames for slot in _slots(library, acton, frames, rng)]
+    slots = [
+        slot
+        for acton, frames in zip(actons, durations, strict=True)
+        if frames
+        for slot in _slots(library, acton, frames, rng)
+    ]
     starts = np.cumsum([0, *(slot.frames for slot in slots)])[:-1]
-    gaps = [cdist(one.poses[:, 1], other.poses[:, 0]) * ~_follow(one, other) for one, other in zip(slots, slots[1:], strict=False)]
+    gaps = [
+        cdist(one.poses[:, 1], other.poses[:, 0]) * ~_follow(one, other)
+        for one, other in zip(slots, slots[1:], strict=False)
+    ]
     for _ in range(int(np.clip(MOST_TRIED_TOKENS // len(slots), 1, ROUNDS))):
         chosen = _cheapest(slots, gaps)
         animation, parts = assemble(library, _links(slots, gaps, chosen, library.fps), len(wanted))
@@ -72,7 +80,9 @@ def _slots(library: ClipLibrary, acton: int, frames: int, rng: np.random.Generat
     lengths, slots = stops - firsts, []
     count = int(np.ceil(frames / (MOST_SLOWING * lengths.max())))
     for part in np.diff(np.linspace(0, frames, count + 1).round().astype(int)):
-        costs = RETIMING_COST * np.abs(np.log(lengths / part)) + 2 * np.maximum(np.log(part / lengths / MOST_SLOWING), 0)
+        costs = RETIMING_COST * np.abs(np.log(lengths / part)) + 2 * np.maximum(
+            np.log(part / lengths / MOST_SLOWING), 0
+        )
         costs += DISTANCE_COST * np.log(distances + 1e-4) + UNCLEAN_COST * ~clean + 0.05 * rng.random(len(rows))
         kept = costs.argsort()[:CANDIDATES]
         played = np.minimum(lengths[kept], round(MOST_HURRYING * part))

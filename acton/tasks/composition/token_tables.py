@@ -54,7 +54,9 @@ def read_tokens(tokens: pd.DataFrame | Path, size: int, usual_fps: float) -> Tok
         require(known.all(), f"acton {actons[known.argmin()]:g}: this lexicon has 0 to {size - 1}; is k the same?")
     if "start" in table and "end" in table and (table["start"].to_numpy()[1:] != table["end"].to_numpy()[:-1]).any():
         notify(title, "its rows do not each start where the last one ends, and are danced one after the other")
-    return Tokens(actons.astype(int), lengths, frames is None, None if frames is None else _rate(table, frames, usual_fps))
+    return Tokens(
+        actons.astype(int), lengths, frames is None, None if frames is None else _rate(table, frames, usual_fps)
+    )
 
 
 def _lengths(table: pd.DataFrame, start: str, end: str, whole: str) -> np.ndarray | None:
@@ -66,7 +68,9 @@ def _lengths(table: pd.DataFrame, start: str, end: str, whole: str) -> np.ndarra
 
 def _rate(table: pd.DataFrame, frames: np.ndarray, usual: float) -> float | None:
     """By the middle row, since an edit may have changed a row's frames and not its seconds."""
-    counted, column = (table["end"], "end_seconds") if "end" in table and "end_seconds" in table else (frames, "seconds")
+    counted, column = (
+        (table["end"], "end_seconds") if "end" in table and "end_seconds" in table else (frames, "seconds")
+    )
     seconds = pd.to_numeric(table[column], errors="coerce").to_numpy(float) if column in table else np.zeros(0)
     if not (timed := np.flatnonzero(seconds > 0)).size:
         return None
@@ -82,8 +86,14 @@ def _read_sequences(path: Path) -> pd.DataFrame:
         for number, line in enumerate(lines, 1):
             try:
                 found = json.loads(line) if line.strip() else {"tokens": []}
-                columns = {"acton": found["tokens"], "duration": found.get("durations"), "seconds": found.get("seconds")}
-                tables.append(pd.DataFrame({key: value for key, value in columns.items() if value is not None}, dtype=float))
+                columns = {
+                    "acton": found["tokens"],
+                    "duration": found.get("durations"),
+                    "seconds": found.get("seconds"),
+                }
+                tables.append(
+                    pd.DataFrame({key: value for key, value in columns.items() if value is not None}, dtype=float)
+                )
             except ValueError, KeyError, TypeError:
                 raise ActonError(f"line {number}: expected tokens, and as many durations or seconds.") from None
     return pd.concat(tables or [pd.DataFrame({"acton": []})], ignore_index=True)

@@ -19,7 +19,9 @@ Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 TrackingUri = Annotated[
     str | None, Option(help="Where the runs are. Default: MLFLOW_TRACKING_URI, or else sqlite:///mlflow.db.")
 ]
-MotionOut = Annotated[Path, Option(help="The result as .bvh, .glb, .npy, .npz or .csv, or beside its inputs as .gif or .mp4.")]
+MotionOut = Annotated[
+    Path, Option(help="The result as .bvh, .glb, .npy, .npz or .csv, or beside its inputs as .gif or .mp4.")
+]
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace a file that may be yours. An input or a model is never replaced.")
 ]

@@ -56,7 +56,18 @@ def compose(
     corpus = read_corpus(source, hints, [out, parts])
     gap = USUAL_GAP_METRES if gap is None else gap
     dance = composition.compose(
-        tokenizer, corpus, seconds, k, actons=wanted, tokens=tokens, rig=character, chain=chain, gap=gap, fps=fps, core=core, seed=seed
+        tokenizer,
+        corpus,
+        seconds,
+        k,
+        actons=wanted,
+        tokens=tokens,
+        rig=character,
+        chain=chain,
+        gap=gap,
+        fps=fps,
+        core=core,
+        seed=seed,
     )
     dance.save(out)
     if parts:

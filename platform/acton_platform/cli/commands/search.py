@@ -32,8 +32,7 @@ def search(
     from acton.spreadsheets import to_csv
     from acton.tasks.search import Excerpt
     from acton.tasks.search.index import COLUMNS, LONGEST_QUERY_SECONDS, MOST_HITS
-    from acton_platform.cli.arguments import sources_and_settings
-    from acton_platform.cli.arguments import own_hints
+    from acton_platform.cli.arguments import own_hints, sources_and_settings
     from acton_platform.cli.indexing import check_index_place, current_index
     from acton_platform.cli.models import load_model
     from acton_platform.cli.outputs import check_apart, check_table, files_of
