@@ -23,6 +23,7 @@ JOBS = {
     "many_files": "benchmarks.files:many_files",
     "many_arrays": "benchmarks.files:many_arrays",
     "composing": "benchmarks.composing:composing",
+    "retargeting": "benchmarks.retargeting:retargeting",
     "search": "benchmarks.searching:searching",
     "report": "benchmarks.reporting:reporting",
     "video": "benchmarks.videos:speed",

@@ -107,7 +107,7 @@ def _rig(bones: dict[str, Bone], children: dict[str, list[str]], scale: float) -
 def _axes(bone: Bone, in_radians: bool) -> np.ndarray:
     """The rotation of the axes about which it turns."""
     *words, order = bone.get("axis", ["xyz"])
-    angles = np.array(words or bone.get("orientation", [0, 0, 0]), float).reshape(3)
+    angles = np.array(words or bone.get("orientation", ["0"] * 3), float).reshape(3)
     angles = angles[["xyz".index(axis) for axis in order.lower()[::-1]]]
     return from_angles(order.lower()[::-1], angles if in_radians else np.radians(angles))
 

@@ -21,9 +21,9 @@ AGREEING_METRES = 2e-3
 def as_raw(animation: Animation, format: str, /, **facts: Any) -> RawMotion:
     rig, order = animation.rig, animation.rig.ends_last
     parents = tuple(order.index(rig.parents[node]) if rig.parents[node] >= 0 else -1 for node in order)
-    facts = {"rest": rig.at_rest().pose().positions[0, order], "end_sites": len(rig.ends)} | facts
+    known: dict[str, Any] = {"rest": rig.at_rest().pose().positions[0, order], "end_sites": len(rig.ends)}
     names = tuple(rig.names[node] for node in order)
-    return RawMotion(animation.pose().positions[None, :, order], format, names, parents, **facts)
+    return RawMotion(animation.pose().positions[None, :, order], format, names, parents, **known | facts)
 
 
 def animation_of(recording: Recording) -> Animation | None:
@@ -34,10 +34,10 @@ def animation_of(recording: Recording) -> Animation | None:
     animation = animation or _read_again(recording)
     if animation and recording.people == 1 and len(animation) == recording.frames:
         positions = animation.joint_positions()
-        if positions.shape == recording.positions[0].shape and np.isfinite(positions.sum()):
-            # NaN, as before the start of a range, is no disagreement.
-            if not (np.abs(positions - recording.positions[0]) > AGREEING_METRES).any():
-                return animation
+        is_sound = positions.shape == recording.positions[0].shape and np.isfinite(positions.sum())
+        # NaN, as before the start of a range, is no disagreement.
+        if is_sound and not (np.abs(positions - recording.positions[0]) > AGREEING_METRES).any():
+            return animation
     why = "it holds several people" if recording.people > 1 else "its positions are not those that the rig gives"
     notify(recording.origin, f"its rig was not used, since {why}")
     return None
@@ -55,7 +55,7 @@ def _read_again(recording: Recording) -> Animation | None:
     if len(skeleton.joints) < bones or not ends.keys() >= set(skeleton.joints[bones:]):
         return None
     frames = np.arange(source.first_frame, source.first_frame + recording.frames)
-    if max(frames.max(initial=0), source.opening) >= len(stated):
+    if not len(frames) or max(int(frames[-1]), source.opening) >= len(stated):
         return None
     values = None if stated.values is None else stated.values[frames[0] : frames[0] + len(frames)]
     animation, up = replace(stated, values=None).at(np.maximum(frames, source.opening)), source.up

@@ -66,7 +66,7 @@ class Export:
                 else rows
             )
             for number, row in enumerate(_records(table, inputs, str(rows) if isinstance(rows, Path) else "rows")):
-                part, person = Range(f"{int(row['start'])}f-{int(row['end'])}f"), row.get("person")
+                part, person = Range(f"{int(row['start'])}f-{int(row['end'])}f"), row.get("person", float("nan"))
                 clip = Clip(_filled(out, row | {"row": number}), part, None if pd.isna(person) else int(person))
                 clips[row["name"]].append(clip)
         entries = [replace(entry, range=None) for entry in inputs.entries if entry.name in clips]

@@ -1,4 +1,4 @@
-"""A copy of a video or of part of it, perhaps with something drawn on each frame, at the same times and with the same sound."""
+"""A copy of a video or of part of it, with its times and its sound, and perhaps something drawn on each frame."""
 
 import math
 from collections.abc import Callable, Iterator

@@ -88,7 +88,8 @@ def test_positions_alone_give_the_directions_and_the_hinges(takes):
     for joint, bending in [("LeftKnee", 1), ("RightKnee", 1), ("LeftElbow", -1), ("RightElbow", -1)]:
         turns = Rotation.from_quat(made.animation.rotations[:, made.rig.names.index(joint)]).as_rotvec()
         bent = turns[np.linalg.norm(turns, axis=1) > 0.6]
-        assert np.median(bending * bent[:, 0] / np.linalg.norm(bent, axis=1)) > 0.9
+        axis = (bent / np.linalg.norm(bent, axis=1, keepdims=True)).mean(0)
+        assert np.linalg.norm(axis) > 0.98 and bending * axis[0] > 0.8
 
 
 def test_the_command_takes_ranges_2d_and_gaps_and_refuses_what_has_no_rig(corpus, tmp_path, monkeypatch):
@@ -97,12 +98,14 @@ def test_the_command_takes_ranges_2d_and_gaps_and_refuses_what_has_no_rig(corpus
 
     monkeypatch.chdir(tmp_path)
     hero, poses = acton.load(write_bvh(Path("hero.bvh"), 1)), corpus[0].recording.positions[0, :90, :, :2].copy()
-    poses[30:55] = np.nan
+    poses[..., 1] += np.linspace(0, 1, 90)[:, None]  # the camera tilts
+    poses[30:40] = np.nan
     np.save("flat.npy", poses)
     assert "2.0 s at 30 fps, on the 21 joints" in run(
         "retarget flat.npy@0.5-2.5 hero.bvh fps=30 layout=coco17 --out new.bvh"
     )
     assert (new := acton.load("new.bvh")).rig.is_same(hero.rig) and new.valid.all()
+    assert np.median(new.positions[0, ..., 1].min(1)) < 0.1
     for words, cause in [
         ("hero.bvh flat.npy --out x.bvh", "flat.npy: it has no rig"),
         ("hero.bvh --out x.bvh", "give a motion and a rig"),

@@ -168,7 +168,8 @@ def test_a_bad_gltf_gets_its_cause(tmp_path, changes, cause):
 
 def test_a_glb_that_is_cut_short_and_fbx_without_blender(take, tmp_path, monkeypatch):
     [file] = acton.export(take, tmp_path / "take.glb")
-    assert struct.unpack_from("<I", content := file.read_bytes(), 8) == (len(content),)
+    content = file.read_bytes()
+    assert struct.unpack_from("<I", content, 8) == (len(content),)
     file.write_bytes(content[:-100])
     with pytest.raises(ActonError, match="cut short"):
         acton.load(file)

@@ -7,7 +7,7 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from acton.motion.geometry import norms, unit
 from acton.motion.layouts import SIDES, TOES, index_of
-from acton.motion.rigs.quaternions import FORWARD, UP, across, arc, cross, dot, inverse, product, rotated
+from acton.motion.rigs.quaternions import FORWARD, IDENTITY, UP, across, arc, cross, dot, inverse, product, rotated
 from acton.motion.rigs.rig import Animation, Pose, Rig
 
 STRAIGHTEST = 0.998
@@ -91,13 +91,15 @@ class Legs:
         bend = unit(across(rotated(arc(leg, wanted), bend), direction), cross(direction, FORWARD))
         along = (upper**2 - lower**2 + distance**2) / (2 * distance)
         new_thigh = along * direction + np.sqrt(np.maximum(upper**2 - along**2, 0)) * bend
-        turns = [arc(thigh, new_thigh), arc(shin, distance * direction - new_thigh)]
+        of_thigh, of_shin = arc(thigh, new_thigh), arc(shin, distance * direction - new_thigh)
 
         rotations, parents, world = animation.rotations.copy(), np.array(animation.rig.parents), pose.rotations
-        for nodes, above, turn in [(self.thighs, None, turns[0]), (self.knees, *turns), (self.ankles, turns[1], None)]:
-            outer = world[:, parents[nodes]] if above is None else product(above, world[:, parents[nodes]])
-            own = product(turn, world[:, nodes]) if turn is not None else world[:, nodes] if feet is None else feet
-            rotations[:, nodes] = product(inverse(outer), own)
+        for nodes, above, own in [
+            (self.thighs, IDENTITY, product(of_thigh, world[:, self.thighs])),
+            (self.knees, of_thigh, product(of_shin, world[:, self.knees])),
+            (self.ankles, of_shin, world[:, self.ankles] if feet is None else feet),
+        ]:
+            rotations[:, nodes] = product(inverse(product(above, world[:, parents[nodes]])), own)
         return animation.changed(rotations, animation.translations).moved(self.carrier, -sinking * UP)
 
 

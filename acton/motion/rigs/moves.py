@@ -1,6 +1,7 @@
 """Motion that belongs to no rig: each part's rotation away from the neutral pose (see `character`)."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -61,7 +62,7 @@ def moves_from_rotations(animation: Animation, character: Character) -> Moves:
 
     parts = {part: turn(node) for part, node in nodes.items()}
     for limb in LIMBS:
-        for start, end in zip(limb, limb[1:], strict=False):
+        for start, end in pairwise(limb):
             # A twist bone within the limb, or a joint that slides, makes it point elsewhere than its first node.
             if animation.rig.parents[nodes[end]] != nodes[start] or nodes[end] in animation.movers:
                 bone = pose.positions[:, nodes[end]] - pose.positions[:, nodes[start]]
@@ -100,7 +101,7 @@ def moves_from_positions(core: np.ndarray, extras: dict[str, np.ndarray], fps: f
 
 def telling_points(track: np.ndarray, skeleton: Skeleton) -> dict[str, np.ndarray]:
     """The ears and toes, which show how the head and feet are turned, if they are nearly always tracked."""
-    index, found = index_of(skeleton.joints), {}
+    index, found = index_of(skeleton.joints), dict[str, int | None]()
     for side in SIDES:
         ankle = skeleton.core[CORE_JOINTS.index(f"{side}_ankle")]
         toe = named_toe(skeleton.joints, side, ankle[0]) if ankle else None

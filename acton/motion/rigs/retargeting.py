@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from scipy.ndimage import grey_opening
 
 from acton.errors import ActonError
 from acton.motion.bones import without_gaps
@@ -19,7 +20,7 @@ from acton.motion.rigs.rig import Animation
 from acton.notices import notify
 from acton.settings import require
 
-ADULT_LEG_METRES = 0.82
+ADULT_LEG_METRES, LONGEST_JUMP_SECONDS = 0.82, 0.8
 
 
 def retargeted(recording: Recording, target: Character, person: int = 0) -> Animation:
@@ -105,8 +106,10 @@ def _from_positions(recording: Recording, person: int) -> Moves:
         notify(recording.origin, GLITCHES)
     if mended.hidden.any():
         notify(recording.origin, "joints that are hidden at times were given a likely place")
-    moves = moves_from_positions(
-        without_gaps(np.where(whole[:, None, None], mended.poses, np.nan)), extras, recording.fps
-    )
+    core = without_gaps(np.where(whole[:, None, None], mended.poses, np.nan))
+    if recording.dims == 2:  # height in a picture is also distance, or the camera's own movement
+        ground = grey_opening(core[..., 1].min(1), max(round(LONGEST_JUMP_SECONDS * recording.fps), 1), mode="nearest")
+        core = core - ground[:, None, None] * UP
+    moves = moves_from_positions(core, extras, recording.fps)
     require(moves.leg_length > 0, "its legs have no length.")
     return moves

@@ -168,7 +168,7 @@ class Animation:
         return Animation(self.rig, self.rotations, movers, translations)
 
     def moved(self, node: int, shift: np.ndarray, turn: np.ndarray | None = None) -> Animation:
-        """With `node` and all below it turned about the world's origin, and then shifted, by one value or one a frame."""
+        """With `node` and all below it turned about the world's origin, and shifted, by one value or one a frame."""
         moving = self.with_movers([node])
         column, rotations, translations = moving.movers.index(node), moving.rotations, moving.translations.copy()
         above, origin = IDENTITY, np.zeros(3)

@@ -111,7 +111,7 @@ def compose(
         A dance, with its `recording`, a table of the `parts` that it is made of, and `save`. In a notebook it plays.
 
     Raises:
-        ActonError: None of `seconds`, `actons` and `tokens` is given, a value is out of range, or an acton has no instance.
+        ActonError: Nothing says what to dance or for how long, a value is out of range, or an acton has no instance.
 
     Example:
         >>> acton.compose(tokenizer, corpus[:4], seconds=5, chain="transitions").recording.frames

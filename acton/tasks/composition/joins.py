@@ -14,7 +14,7 @@ from acton.motion.rigs.quaternions import UP, about, product, rotated, twist_ang
 from acton.motion.rigs.rig import Animation, Pose
 from acton.tasks.composition.library import ClipLibrary, joint_speeds
 
-SHORTEST_SECONDS, STEP_SECONDS, LONGEST_SECONDS = 0.15, 0.3, 30
+SHORTEST_SECONDS, STEP_SECONDS, STEERED_SECONDS, LONGEST_SECONDS = 0.15, 0.3, 2, 30
 GROWTH = 1.3
 MOMENTA = (1.0, 0.85, 0.7, 0.5, 0.25)
 """The share of each side's velocity that runs on into a join, at each try. Later tries have none."""
@@ -42,15 +42,10 @@ def join(before: Piece, after: Piece, library: ClipLibrary, frames: int | None =
 
     Unless their number is given, they are the fewest in which no joint is faster than the corpus.
     """
-    leaving, legs, fps = before.animation.at(np.array([-min(len(before.animation), 2), -1])), library.legs, library.fps
-    opening = np.array([0, min(len(after.animation) - 1, 1)])
-    start, end, down, is_anchored, seconds = (
-        leaving.pose(),
-        after.animation.at(opening).pose(),
-        None,
-        False,
-        SHORTEST_SECONDS,
-    )
+    leaving = before.animation.at(np.array([-min(len(before.animation), 2), -1]))
+    opening, legs, fps = np.array([0, min(len(after.animation) - 1, 1)]), library.legs, library.fps
+    start, end = leaving.pose(), after.animation.at(opening).pose()
+    down, is_anchored, seconds = None, False, SHORTEST_SECONDS
     if legs:
         heights = soles(np.stack([legs.feet(start)[1], legs.feet(end)[0]]), library.arch) - library.floor
         down = np.stack([before.planted[-1], after.planted[0]]) | (heights < DOWN_METRES)
@@ -62,7 +57,9 @@ def join(before: Piece, after: Piece, library: ClipLibrary, frames: int | None =
     for steps, momentum in _tries(seconds, fps) if frames is None else [(frames + 1, 1.0)]:
         shift = np.zeros(3) if is_anchored else LEVEL * (hips[0][1] - hips[1][0]) + momentum * steps * drift
         coming = after.animation.at(opening).moved(library.carrier, shift)
-        bridge = _bridge(leaving, coming, start, _Curve(steps, momentum, fps), down, library)
+        # A knee that bends the other way at each end would snap however long the join, unless the legs are let go.
+        steered = down if steps <= STEERED_SECONDS * fps and leaving.rig.dims == 3 else None
+        bridge = _bridge(leaving, coming, start, _Curve(steps, momentum, fps), steered, library)
         if frames is not None or (joint_speeds(bridge.joint_positions(), fps) <= MARGIN * library.speed_limits).all():
             return bridge.at(slice(1, -1)), after._replace(animation=after.animation.moved(library.carrier, shift))
     raise ActonError(f"it moves too little: at its speeds, a join would take over {LONGEST_SECONDS} s.")
@@ -132,13 +129,13 @@ def _bridge(
     if legs is None or down is None:
         return bridge
     # A foot that is down brings no velocity into the join.
-    first, last = (
-        np.where(down[at, :, None, None], each[1 - at], each) for at, each in enumerate(map(legs.feet, (start, end)))
-    )
-    turns = [
-        np.where(down[at, :, None], each.rotations[1 - at, legs.ankles], each.rotations[:, legs.ankles])
-        for at, each in enumerate((start, end))
-    ]
+    places, turns = [], []
+    for is_down, edge, nearer in [(down[0], start, 1), (down[1], end, 0)]:
+        points, world = legs.feet(edge), edge.rotations[:, legs.ankles]
+        points[:, is_down], world[:, is_down] = points[nearer, is_down], world[nearer, is_down]
+        places.append(points)
+        turns.append(world)
+    first, last = places
     feet, time = curve.turning(*turns), curve.time[:, None]
     distance = norms(LEVEL * (last[0, :, 0] - first[1, :, 0]))
     progress = eased((time - LIFTING * down[0]) / (1 - LIFTING * down.sum(0)))[..., None]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -55,10 +56,7 @@ def perform(
         for slot in _slots(library, acton, frames, rng)
     ]
     starts = np.cumsum([0, *(slot.frames for slot in slots)])[:-1]
-    gaps = [
-        cdist(one.poses[:, 1], other.poses[:, 0]) * ~_follow(one, other)
-        for one, other in zip(slots, slots[1:], strict=False)
-    ]
+    gaps = [cdist(one.poses[:, 1], other.poses[:, 0]) * ~_follow(one, other) for one, other in pairwise(slots)]
     for _ in range(int(np.clip(MOST_TRIED_TOKENS // len(slots), 1, ROUNDS))):
         chosen = _cheapest(slots, gaps)
         animation, parts = assemble(library, _links(slots, gaps, chosen, library.fps), len(wanted))

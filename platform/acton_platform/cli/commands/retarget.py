@@ -63,6 +63,5 @@ def _onto_a_rig(arguments: list[str], out: Path, overwrite: bool) -> None:
     check_apart([out], files_of([motion, rig]))
     made = retarget_to_rig(motion, rig)
     write_motion(made, out, beside=[on_the_floor(motion)])
-    print(
-        f"{out}: {made.frames / made.fps:.1f} s at {made.fps:g} fps, on the {len(made.skeleton.joints)} joints of {sources[1]}"
-    )
+    joints = f"the {len(made.skeleton.joints)} joints of {sources[1]}"
+    print(f"{out}: {made.frames / made.fps:.1f} s at {made.fps:g} fps, on {joints}")
