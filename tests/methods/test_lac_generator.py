@@ -199,7 +199,7 @@ def test_a_2d_generator_learns_from_the_3d_takes_alone(corpus):
     generator, trainer = begun([*flat, corpus.takes[2]], dims=2)
     assert len(trainer.bank.lengths) == 1 and generator.draw(trainer.bank).own.shape == (8, 32, 13, 2)
     with pytest.raises(ActonError, match=r"is 2D, and so are the others.*use a 3D corpus"):
-        begun(flat)
+        begun(flat, dims=2)
     with pytest.raises(ActonError, match="leave out body=all"):
         begun(corpus.takes[:2], body="all")
 
