@@ -94,6 +94,7 @@ def right(names, tmp_path_factory):
     usual = dict.fromkeys(("motion", "recording", "source", "query", "first", "second", "frames"), clip)
     usual |= {"tokenizer": tokenizer, "model": given.generator, "corpus": clips[:2], "X": clips, "direction": 0}
     usual |= {"segments": tokenizer.tokenize(corpus), "folder": "model", "path": "out.npy", "sizes": [3]}
+    usual["rig"] = acton.load(write_bvh(saved / "rig.bvh", 1))
     labelled = {"corpus": corpus, "fps": None, "layout": None}
     own = {
         "Alignment.animate": {"path": "out.gif"},
@@ -106,7 +107,6 @@ def right(names, tmp_path_factory):
         "compose": {"seconds": 1},
         "detect_actions": labelled | {"k": 10},
         "export": {"path": "out.npz"},
-        "retarget_to_rig": {"rig": acton.load(write_bvh(saved / "rig.bvh", 1))},
         "generate_corpus": {"config": acton.SyntheticConfig(genres=1, choreographies=1, performers=1)},
         "plot_latents": {"path": "out.png"},
         "report_lexicon": {"against": [tokenizer]},

@@ -1,14 +1,17 @@
 """Rotations as unit quaternions (..., 4), with the real part last. Arguments broadcast."""
 
-import numpy as np
-from numba import guvectorize, njit
+import math
+from collections.abc import Callable
 
-from acton.motion.geometry import norms, unit
+import numpy as np
+from numba import njit
+from numpy.typing import DTypeLike
+
+from acton.motion.geometry import unit
 
 IDENTITY = np.array([0, 0, 0, 1], np.float32)
 LEFT, UP, FORWARD = np.eye(3, dtype=np.float32)
 """Of a body that stands facing +Z."""
-_SIGNATURES = ["(f4[:], f4[:], f4[:])", "(f8[:], f8[:], f8[:])"]
 
 
 @njit(inline="always")
@@ -25,27 +28,41 @@ def rotate_into(turn: np.ndarray, vector: np.ndarray, out: np.ndarray) -> None:
     out[0], out[1], out[2] = a + w * i + y * k - z * j, b + w * j + z * i - x * k, c + w * k + x * j - y * i
 
 
-@guvectorize(_SIGNATURES, "(q),(q)->(q)", cache=True)
-def _product(a: np.ndarray, b: np.ndarray, out: np.ndarray) -> None:
-    multiply_into(a, b, out)
+def _row_by_row(kernel: Callable[..., None], a: np.ndarray, b: np.ndarray, width: int, dtype: DTypeLike) -> np.ndarray:
+    """Broadcasts for a kernel that takes two tables of rows, of which either may have just one.
+
+    numba's guvectorize would do this, but its cache crashes later runs if two processes fill it at once.
+    """
+    shape = a.shape[:-1] if a.shape[:-1] == b.shape[:-1] else np.broadcast_shapes(a.shape[:-1], b.shape[:-1])
+    out, tables = np.empty((*shape, width), dtype), []
+    for each in (a, b):
+        whole = each if each.ndim == 1 or each.shape[:-1] == shape else np.broadcast_to(each, (*shape, each.shape[-1]))
+        tables.append(np.array(whole, dtype, order="C", copy=None if whole.flags.writeable else True))
+    kernel(*(each.reshape(-1, each.shape[-1]) for each in (*tables, out)))
+    return out
 
 
-@guvectorize(_SIGNATURES, "(q),(v)->(v)", cache=True)
-def _rotated(turn: np.ndarray, vector: np.ndarray, out: np.ndarray) -> None:
-    rotate_into(turn, vector, out)
+@njit(cache=True, nogil=True)
+def _products(a: np.ndarray, b: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(out)):
+        multiply_into(a[min(row, len(a) - 1)], b[min(row, len(b) - 1)], out[row])
 
 
-@np.errstate(invalid="ignore")
+@njit(cache=True, nogil=True)
+def _rotations(turns: np.ndarray, vectors: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(out)):
+        rotate_into(turns[min(row, len(turns) - 1)], vectors[min(row, len(vectors) - 1)], out[row])
+
+
 def product(first: np.ndarray, *others: np.ndarray) -> np.ndarray:
     """The last is applied first, as with matrices."""
     for other in others:
-        first = _product(first, other)
+        first = _row_by_row(_products, first, other, 4, np.result_type(first, other))
     return first
 
 
-@np.errstate(invalid="ignore")
 def rotated(turns: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    return _rotated(turns, vectors)
+    return _row_by_row(_rotations, turns, vectors, 3, np.result_type(turns, vectors))
 
 
 def inverse(turns: np.ndarray) -> np.ndarray:
@@ -80,15 +97,24 @@ def across(vectors: np.ndarray, axes: np.ndarray) -> np.ndarray:
     return vectors - dot(vectors, axes) * axes
 
 
+@njit(cache=True, nogil=True, error_model="numpy")
+def _arcs(starts: np.ndarray, ends: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(out)):
+        start, end = starts[min(row, len(starts) - 1)], ends[min(row, len(ends) - 1)]
+        x, y, z, a, b, c = start[0], start[1], start[2], end[0], end[1], end[2]
+        lengths = math.sqrt((x * x + y * y + z * z) * (a * a + b * b + c * c))
+        i, j, k, w = y * c - z * b, z * a - x * c, x * b - y * a, lengths + x * a + y * b + z * c
+        if lengths < 1e-12:
+            i, j, k, w = 0.0, 0.0, 0.0, 1.0
+        elif w < 1e-12 * lengths:  # any axis across opposites will do; one near Z keeps a 2D pose in its plane
+            i, j, k, w = (-x * z, -y * z, x * x + y * y, 0.0) if x or y else (1.0, 0.0, 0.0, 0.0)
+        size = math.sqrt(i * i + j * j + k * k + w * w)
+        out[row, 0], out[row, 1], out[row, 2], out[row, 3] = i / size, j / size, k / size, w / size
+
+
 def arc(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """The least rotation from one direction to another; none where either has no length."""
-    start, end = unit(start.astype(np.float64)), unit(end.astype(np.float64))
-    turns = np.concatenate([cross(start, end), 1 + dot(start, end)], -1)
-    if (opposite := norms(turns) < 1e-6).any():
-        # Any axis across them will do. One near Z keeps a 2D pose in its plane.
-        starts = np.broadcast_to(start, (*opposite.shape, 3))[opposite]
-        turns[opposite, :3], turns[opposite, 3] = unit(across(FORWARD, starts), LEFT), 0
-    return unit(turns)
+    return _row_by_row(_arcs, start, end, 4, np.float64)
 
 
 def twist_angle(axes: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
