@@ -23,6 +23,8 @@ MARGIN = 0.98
 """Of the speed limit, so that rounding in a file can't cross it."""
 DOWN_METRES = 0.04
 """A foot that is nearer to the floor would be seen to slide, even if it is not planted."""
+OVERSHOOT_METRES = 0.01
+"""How far its velocity may carry a foot that is about to land, or has just left."""
 HELD_METRES, HELD_RADIANS, LETTING_GO_SECONDS = 0.1, 0.4, 0.15
 """How far the stance, and a foot's direction, may differ from the instance's own until that foot is next lifted."""
 LIFT_METRES, LIFTING = (0.05, 0.08), 0.25
@@ -139,9 +141,9 @@ def _bridge(
     feet, time = curve.turning(*turns), curve.time[:, None]
     distance = norms(LEVEL * (last[0, :, 0] - first[1, :, 0]))
     progress = eased((time - LIFTING * down[0]) / (1 - LIFTING * down.sum(0)))[..., None]
-    free = (1 - down[0, :, None] * (1 - progress)) * (1 - down[1, :, None] * progress)
-    goals = first[1, :, 0] + progress * (last[0, :, 0] - first[1, :, 0])
-    goals += free * curve.coasting(first[:, :, 0], last[:, :, 0])
+    coasting = curve.coasting(first[:, :, 0], last[:, :, 0])
+    coasting /= np.hypot(1, down.any(0) * norms(coasting) / OVERSHOOT_METRES)[..., None]
+    goals = first[1, :, 0] + progress * (last[0, :, 0] - first[1, :, 0]) + coasting
     heights = [soles(each, library.arch) for each in (first, last)]
     ends = np.stack([heights[0][1], heights[1][0]])
     lowest, ground = ends.min(0), np.where(down, ends, ends.min(0)).max(0)
