@@ -84,7 +84,7 @@ class Recording:
     fps: float
     source: Source = field(default_factory=Source)
     cuts: tuple[int, ...] = ()
-    known_animation: "Animation | None" = None  # noqa: UP037 (help() evaluates it)
+    known_animation: Any = None  # an Animation, whose module is too slow to import for every recording
     """Of motion that was made on a rig, or cut from a recording whose rig had been read."""
 
     def __post_init__(self) -> None:
