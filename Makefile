@@ -20,7 +20,7 @@ export MLFLOW_DISABLE_AGENT_HINT := true
 # Read by the shell from the environment, so that a path with spaces or quotes stays one word.
 export DATA
 
-.PHONY: help install sweep submit cluster cluster-stop ui test test-slow test-hosts test-viewers lint bench
+.PHONY: help install sweep submit cluster cluster-stop ui test test-slow test-hosts test-viewers test-blender lint bench
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
@@ -67,6 +67,9 @@ test-hosts: install $(SERVERS)/bin/weed ## a sweep across five hosts, each a net
 
 test-viewers: install ## the report under axe-core, in Firefox and in MLflow's viewer
 	$(BIN)/pytest tests/report/viewers.py $(ARGS)
+
+test-blender: install ## exchange BVH, GLB and FBX files with Blender, which must be on PATH
+	$(BIN)/pytest tests/rigs/against_blender.py $(ARGS)
 
 $(SERVERS)/bin/weed:
 	micromamba create --quiet --yes --prefix "$(abspath $(SERVERS))" --channel conda-forge postgresql seaweedfs

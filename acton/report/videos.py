@@ -55,5 +55,5 @@ def _small_copy(video: Path) -> str:
     from acton.video.redrawing import redraw
 
     with TemporaryDirectory() as folder, error_context(video):
-        redraw(video, copy := Path(folder, "copy.mp4"), lambda *_: None, EMBEDDED_SIDE, sound=False)
+        redraw(video, copy := Path(folder, "copy.mp4"), longest_side=EMBEDDED_SIDE, sound=False)
         return base64.b64encode(copy.read_bytes()).decode()
