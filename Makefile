@@ -59,8 +59,8 @@ ui: install ## browse the runs, at the link that a sweep prints
 test: install ## run the tests
 	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
-test-slow: install ## the few tests that take a minute or more each
-	$(BIN)/pytest -m slow $(ARGS)
+test-slow: install ## jobs on a local cluster, and interrupted sweeps
+	OMP_WAIT_POLICY=passive $(BIN)/pytest -m slow $(ARGS)
 
 test-hosts: install $(SERVERS)/bin/weed ## a sweep across five hosts, each a network namespace (Linux)
 	PATH="$(abspath $(SERVERS))/bin:$$PATH" unshare --map-root-user --net $(BIN)/pytest tests/platform/separate_hosts.py $(ARGS)

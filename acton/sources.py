@@ -15,10 +15,11 @@ PLUMBING = frozenset(
     f"acton.{name}"
     for name in (
         *("arguments", "caches", "display", "drafts", "errors", "files"),
-        *("notices", "process", "receipts", "settings", "sources"),
+        *("notices", "process", "readers.rigged", "receipts", "settings", "sources"),
     )
 )
-"""These modules decide no result. They report, store, or check settings whose values are hashed themselves."""
+"""These modules decide no result. They report, store, or check settings whose values are hashed themselves.
+No method reads a recording's rig."""
 
 
 @cache

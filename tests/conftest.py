@@ -65,4 +65,4 @@ def tokenizer(corpus):
 
 def pytest_collection_modifyitems(items):
     """The slowest files first, so that neither of the two processes is left to run them alone."""
-    items.sort(key=lambda item: (item.path.name != "test_cluster.py", item.path.parent.name != "platform"))
+    items.sort(key=lambda item: (item.path.name != "test_whole_sweeps.py", item.path.parent.name != "platform"))

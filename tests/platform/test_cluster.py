@@ -42,6 +42,7 @@ print(ray.get(ray.util.placement_group([{"CPU": 1, "node:__internal_head__": 0.0
 time.sleep(300)
 """
 RAY = [sys.executable, "-m", "ray.scripts.scripts"]
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +89,6 @@ def test_it_listens_on_loopback_alone_and_wants_its_token(cluster):
     assert Path(cluster.local.folder, "token").stat().st_mode & 0o077 == 0
 
 
-@pytest.mark.slow
 def test_a_large_corpus_and_a_users_method_reach_both_nodes(cluster, corpus_folder, documented_method, paced, tmp_path):
     large = shutil.copytree(corpus_folder, tmp_path / "large")
     motion = np.load(next(large.glob("motion/*.npy")))
@@ -166,7 +166,6 @@ def test_an_experiment_with_local_artifacts_is_refused(cluster, tmp_path):
         RunStore.open(cluster.local.tracking_uri, "local").check_reachable_from_nodes()
 
 
-@pytest.mark.slow
 def test_job_stop_the_loss_of_a_node_and_a_restart_of_the_server_lose_nothing(cluster, paced):
     local, run_store = cluster.local, RunStore.open(cluster.local.tracking_uri, "paced")
 

@@ -48,6 +48,7 @@ def has_ended(process):
         return True
 
 
+@pytest.mark.slow
 def test_ctrl_c_a_closed_terminal_a_truncated_checkpoint_and_killing_the_driver_or_a_worker_lose_nothing(
     paced, start, folder, tmp_path
 ):
