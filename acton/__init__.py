@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from acton.process import tune_process as tune_process
     from acton.report.page import write_report as write_report
     from acton.tasks.composition import compose as compose
+    from acton.tasks.counting import count_repetitions as count_repetitions
     from acton.tasks.detection.finding import detect_actions as detect_actions
     from acton.tasks.exporting import export as export
     from acton.tasks.lifting import lift as lift

@@ -1,0 +1,33 @@
+"""The core body's limbs and trunk as vectors, and its mirror image."""
+
+import numpy as np
+
+from acton.motion.skeleton import CORE_JOINTS, OTHER_SIDE
+
+_LIMBS = {"arm": ("shoulder", "elbow"), "forearm": ("elbow", "wrist"), "thigh": ("hip", "knee"), "shin": ("knee", "ankle")}
+_SHOULDERS, _HIPS = ("left_shoulder", "right_shoulder"), ("left_hip", "right_hip")
+CORE_BONES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    f"{side}_{bone}": ((f"{side}_{start}",), (f"{side}_{end}",))
+    for side in ("left", "right")
+    for bone, (start, end) in _LIMBS.items()
+} | {
+    "shoulders": (_SHOULDERS[1:], _SHOULDERS[:1]),
+    "hips": (_HIPS[1:], _HIPS[:1]),
+    "trunk": (_HIPS, _SHOULDERS),
+    "neck": (_SHOULDERS, ("head",)),
+}
+"""Each runs from the middle of some joints to the middle of others."""
+_WEIGHTS = np.array(
+    [np.isin(CORE_JOINTS, end) / len(end) - np.isin(CORE_JOINTS, start) / len(start) for start, end in CORE_BONES.values()],
+    np.float32,
+)
+
+
+def core_bones(poses: np.ndarray) -> np.ndarray:
+    """(..., core joints, dims) -> (..., CORE_BONES, dims)"""
+    return np.asarray(_WEIGHTS @ poses)
+
+
+def mirrored(poses: np.ndarray, other_side: list[int] = OTHER_SIDE) -> np.ndarray:
+    """(frames, joints, dims) with left and right exchanged. `other_side` has each joint's counterpart."""
+    return np.ascontiguousarray(poses[:, other_side] * np.array([-1, 1, 1][: poses.shape[-1]], poses.dtype))
