@@ -10,6 +10,7 @@ RESULTS = {
     "Dance": "acton.tasks.composition",
     "Generated": "acton.tasks.retargeting",
     "LexiconReport": "acton.evaluation.lexicon_report",
+    "Repetitions": "acton.tasks.counting",
     "Usage": "acton.tasks.usage",
 }
 """Classes that calls return, and whose methods users call."""

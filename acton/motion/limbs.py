@@ -4,7 +4,12 @@ import numpy as np
 
 from acton.motion.skeleton import CORE_JOINTS, OTHER_SIDE
 
-_LIMBS = {"arm": ("shoulder", "elbow"), "forearm": ("elbow", "wrist"), "thigh": ("hip", "knee"), "shin": ("knee", "ankle")}
+_LIMBS = {
+    "arm": ("shoulder", "elbow"),
+    "forearm": ("elbow", "wrist"),
+    "thigh": ("hip", "knee"),
+    "shin": ("knee", "ankle"),
+}
 _SHOULDERS, _HIPS = ("left_shoulder", "right_shoulder"), ("left_hip", "right_hip")
 CORE_BONES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     f"{side}_{bone}": ((f"{side}_{start}",), (f"{side}_{end}",))
@@ -18,7 +23,10 @@ CORE_BONES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 }
 """Each runs from the middle of some joints to the middle of others."""
 _WEIGHTS = np.array(
-    [np.isin(CORE_JOINTS, end) / len(end) - np.isin(CORE_JOINTS, start) / len(start) for start, end in CORE_BONES.values()],
+    [
+        np.isin(CORE_JOINTS, end) / len(end) - np.isin(CORE_JOINTS, start) / len(start)
+        for start, end in CORE_BONES.values()
+    ],
     np.float32,
 )
 

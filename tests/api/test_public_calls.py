@@ -86,6 +86,7 @@ def right(names, tmp_path_factory):
         "LexiconReport": lambda: acton.report_lexicon(tokenizer, corpus, against=[tokenizer]),
         "LiveTokenizer": lambda: acton.LiveTokenizer(tokenizer, **ARRAY),
         "MotionVectorizer": lambda: acton.MotionVectorizer(tokenizer=tokenizer, **ARRAY).fit(clips),
+        "Repetitions": lambda: acton.count_repetitions(clip, **ARRAY),
         "SearchIndex": lambda: given.index,
         "Segmenter": lambda: given.segmenter,
         "Tokenizer": lambda: tokenizer,
@@ -98,6 +99,7 @@ def right(names, tmp_path_factory):
     labelled = {"corpus": corpus, "fps": None, "layout": None}
     own = {
         "Alignment.animate": {"path": "out.gif"},
+        "Repetitions.plot": {"path": "out.png"},
         "Segmenter.fit": labelled | {"train": {"steps": 1}, "windows": 2},
         "Segmenter.load": {"folder": saved / "segmenter"},
         "SearchIndex.load": {"path": saved / "index"},

@@ -33,7 +33,9 @@ def find_bouts(trace: Trace) -> list[np.ndarray]:
     firsts = _parted(differences, _likeliest_firsts(differences, costs))
     groups = np.split(np.arange(len(loops)), np.flatnonzero(firsts)[1:])
     # Somebody who stands and fidgets keeps to one pose too, but not to one shape.
-    kept = [_members(loops, group) for group in groups if len(group) > 1 and np.median(likeness[group[1:]]) > LEAST_LIKENESS]
+    kept = [
+        _members(loops, group) for group in groups if len(group) > 1 and np.median(likeness[group[1:]]) > LEAST_LIKENESS
+    ]
     return [spans[group] for group in kept if len(group) > 1]
 
 
@@ -70,7 +72,9 @@ def _compared(trace: Trace, loops: Shapes) -> tuple[np.ndarray, np.ndarray]:
 
     likeness = np.max([cosines(loops.shapes, np.roll(steps, shift, 1).reshape(count, -1)) for shift in (-1, 0, 1)], 0)
     rests = trace.points[loops.spans].mean(1)
-    paths = unit((steps * (loops.sizes * STEPS**0.5)[:, None, None] + (loops.means - rests)[:, None]).reshape(count, -1))
+    paths = unit(
+        (steps * (loops.sizes * STEPS**0.5)[:, None, None] + (loops.means - rests)[:, None]).reshape(count, -1)
+    )
     efforts = unit(np.sqrt((steps[..., :-1].reshape(count, STEPS, -1, 3) ** 2).sum((1, 3))))
     differences = (
         0.7 * (1 - likeness)
@@ -89,7 +93,9 @@ def _joining_costs(trace: Trace, loops: Shapes) -> np.ndarray:
     between = np.r_[0, [trace.distances(end, start, start).max() for end, start in zip(ends, starts[1:], strict=False)]]
     relative = between / np.sqrt(loops.sizes * np.roll(loops.sizes, 1))
     seconds = trace.busy_seconds[ends] - trace.busy_seconds[starts] + 1 / RATE
-    return np.asarray(0.34 * np.minimum(relative, 3) + 0.83 * np.minimum(between, 0.4) + 0.08 / seconds + 0.002 / loops.sizes)
+    return np.asarray(
+        0.34 * np.minimum(relative, 3) + 0.83 * np.minimum(between, 0.4) + 0.08 / seconds + 0.002 / loops.sizes
+    )
 
 
 def _likeliest_firsts(differences: np.ndarray, costs: np.ndarray) -> np.ndarray:

@@ -43,7 +43,9 @@ class Repetitions:
             for (name, number), bout in self._numbered.items()
             for constant in [{"name": name, "bout": number, "person": bout.person}]
         ]
-        return pd.DataFrame({column: np.concatenate([part[column] for part in parts] or [[]]) for column in COLUMNS})
+        return pd.DataFrame(
+            {column: np.concatenate([part[column] for part in parts] or [np.zeros(0)]) for column in COLUMNS}
+        )
 
     @cached_property
     def bouts(self) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from acton.tasks.search.excerpts import Excerpt
 LONGEST_SECONDS = 30
 MOST_STRETCH, MOST_SLOWING = 2.0, 3.0
 """How many times longer or shorter than the example's a match's path may be, and its time in motion."""
-POSE_COST, SIZE_COST, LEAST_SCORE = 0.3, 0.2, 0.4
+POSE_COST, SIZE_COST, LEAST_SCORE = 0.3, 0.2, 0.5
 """A score is the correlation of the shapes, less these costs for each metre between mean poses, and for the log ratio
 of sizes."""
 STARTS_PER_EXAMPLE = 12

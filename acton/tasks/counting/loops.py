@@ -39,13 +39,18 @@ def find_loops(trace: Trace) -> np.ndarray:
 
 
 @kernel
-def _best_loops(points: np.ndarray, progress: np.ndarray, clock: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _best_loops(
+    points: np.ndarray, progress: np.ndarray, clock: np.ndarray, stops: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """A loop is known by its first stop and its count of stops, where a count of 0 is no loop.
 
     Gives, for each stop, the count of the loop that best ends there; and for each loop, the one that it best follows.
     """
     ring, width = MOST_STOPS + MOST_SKIPPED + 1, points.shape[1]
-    shapes, means = np.zeros((ring, MOST_STOPS, STEPS * width), np.float32), np.zeros((ring, MOST_STOPS, width), np.float32)
+    shapes, means = (
+        np.zeros((ring, MOST_STOPS, STEPS * width), np.float32),
+        np.zeros((ring, MOST_STOPS, width), np.float32),
+    )
     sizes, worths, totals = np.zeros((ring, MOST_STOPS)), np.zeros((ring, MOST_STOPS)), np.zeros((ring, MOST_STOPS))
     log_sizes, log_times = np.zeros((ring, MOST_STOPS)), np.zeros((ring, MOST_STOPS))
     last, earlier = np.zeros(len(stops), np.int32), np.zeros((len(stops), MOST_STOPS, 2), np.int32)
@@ -76,7 +81,10 @@ def _best_loops(points: np.ndarray, progress: np.ndarray, clock: np.ndarray, sto
                     break
                 for back in range(1, min(MOST_STOPS, joint + 1)):
                     other = (joint - back) % ring
-                    shared, size_gap = min(worth, worths[other, back]), abs(log_sizes[other, back] - log_sizes[row, count])
+                    shared, size_gap = (
+                        min(worth, worths[other, back]),
+                        abs(log_sizes[other, back] - log_sizes[row, count]),
+                    )
                     time_gap = abs(log_times[other, back] - log_times[row, count])
                     is_hopeless = totals[other, back] + shared * (1 + CLEAR_GAIN * (1 - CLEAR_LIKENESS)) <= best
                     if not sizes[other, back] or is_hopeless or max(size_gap, time_gap) > 1.1:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from acton.motion.body import Stretch, poses_at
-from acton.motion.limbs import CORE_BONES
 from acton.motion.geometry import hip_centre, norms, squared_length
+from acton.motion.limbs import CORE_BONES
 from acton.motion.recording import Recording
 from acton.motion.skeleton import CORE, CORE_JOINTS
 from acton.tasks.counting.trace import RATE, Trace
@@ -31,7 +31,10 @@ class Bout:
 
 def measured(recording: Recording, stretch: Stretch, trace: Trace, spans: np.ndarray) -> Bout:
     reaches = [trace.distances(start, end, start) for start, end in spans]
-    turns, amplitudes = spans[:, 0] + [reach.argmax() for reach in reaches], np.array([reach.max() for reach in reaches])
+    turns, amplitudes = (
+        spans[:, 0] + [reach.argmax() for reach in reaches],
+        np.array([reach.max() for reach in reaches]),
+    )
     poses = np.array([_at_even_progress(trace, start, end) for start, end in spans])
     joint = int(np.median(norms(poses - poses[:, :1]).max(1), 0).argmax())
     poses -= hip_centre(poses, CORE)[..., None, :]
@@ -68,6 +71,8 @@ def _at_even_progress(trace: Trace, start: int, end: int) -> np.ndarray:
 def _leading_side(trace: Trace, start: int, end: int) -> str:
     """The one whose limbs get further from their first pose, in the first half of the path."""
     half = start + int(np.searchsorted(trace.progress[start:end], trace.progress[[start, end]].mean()))
-    moves = squared_length((trace.points[start : half + 1, :-1] - trace.points[start, :-1]).reshape(-1, len(CORE_BONES), 3))
+    moves = squared_length(
+        (trace.points[start : half + 1, :-1] - trace.points[start, :-1]).reshape(-1, len(CORE_BONES), 3)
+    )
     left, right = (np.sqrt(moves[:, bones].sum(1).max()) for bones in SIDES.values())
     return "left" if left > LEADING_RATIO * right else "right" if right > LEADING_RATIO * left else "both"

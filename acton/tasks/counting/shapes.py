@@ -42,7 +42,9 @@ class Shapes:
 
 
 @kernel
-def describe(points: np.ndarray, progress: np.ndarray, start: int, end: int, shape: np.ndarray, mean: np.ndarray) -> float:
+def describe(
+    points: np.ndarray, progress: np.ndarray, start: int, end: int, shape: np.ndarray, mean: np.ndarray
+) -> float:
     """Fills `shape` and `mean`, and returns the size."""
     width, frame = points.shape[1], start
     for axis in range(width):

@@ -12,9 +12,9 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
 
 from acton.motion.body import Body
-from acton.motion.limbs import CORE_BONES, core_bones
 from acton.motion.geometry import facing_forward, hip_centre, leftward, norms
 from acton.motion.lifting.stored import LATEST_LIFTER
+from acton.motion.limbs import CORE_BONES, core_bones
 from acton.motion.runs import true_runs
 from acton.motion.skeleton import CORE
 
@@ -31,7 +31,7 @@ RETURN_SECONDS, RETURN_METRES = 20, 0.1
 """How far from a rest its pose is looked for, and how far the body must have left it."""
 MARGIN_SECONDS = 0.35
 """How much of a rest belongs to the repetition beside it."""
-BONE_WEIGHTS = np.float32([1.5 if bone.endswith(("thigh", "shin")) else 1 for bone in CORE_BONES])
+BONE_WEIGHTS = np.array([1.5 if bone.endswith(("thigh", "shin")) else 1 for bone in CORE_BONES], np.float32)
 """Arms stray more than legs from one repetition to the next."""
 
 
@@ -47,7 +47,7 @@ class Trace:
     @classmethod
     def of(cls, motion: np.ndarray) -> Trace:
         """From a stretch of BODY's motion."""
-        floor = hip_centre(motion, CORE)[:, None] * np.float32([1, 0, 1])
+        floor = hip_centre(motion, CORE)[:, None] * np.array([1, 0, 1], np.float32)
         poses = facing_forward(motion - floor, leftward(motion, CORE))
         poses = gaussian_filter1d(poses, SMOOTHING_SECONDS * RATE, axis=0, mode="nearest")
         # Bones rather than joints, since a leaning trunk moves every joint above it.
@@ -124,7 +124,9 @@ def _take_apart(taken: np.ndarray, frames: np.ndarray, progress: np.ndarray, sla
         is_new = True
         for step in (-1, 1):
             other = frame
-            while 0 <= other < len(taken) and (abs(other - frame) < 2 or abs(progress[other] - progress[frame]) <= slack):
+            while 0 <= other < len(taken) and (
+                abs(other - frame) < 2 or abs(progress[other] - progress[frame]) <= slack
+            ):
                 if taken[other]:
                     is_new = False
                     break
