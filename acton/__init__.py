@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from acton.tasks.search import SearchIndex as SearchIndex
     from acton.tasks.search import align as align
     from acton.tasks.segmentation.segmenter import Segmenter as Segmenter
+    from acton.tasks.tagging import tag_takes as tag_takes
     from acton.tasks.usage import compare_usage as compare_usage
     from acton.tokenizer import Tokenizer as Tokenizer
     from acton.vectorizer import MotionVectorizer as MotionVectorizer

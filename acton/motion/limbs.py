@@ -22,6 +22,10 @@ CORE_BONES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "neck": (_SHOULDERS, ("head",)),
 }
 """Each runs from the middle of some joints to the middle of others."""
+LIMBS = 2 * len(_LIMBS)
+"""They come first."""
+OTHER_BONE = [4, 5, 6, 7, 0, 1, 2, 3, 8, 9, 10, 11]
+"""For each bone, its counterpart in a mirror."""
 _WEIGHTS = np.array(
     [
         np.isin(CORE_JOINTS, end) / len(end) - np.isin(CORE_JOINTS, start) / len(start)

@@ -4,7 +4,7 @@ SECTIONS = {
     "From recordings to tokens": ("inspect", "fit", "tokenize", "report", "lexicon"),
     "For animation": ("export", "retarget"),
     "Without a model": ("count",),
-    "With a tokenizer": ("search", "align", "compose", "usage"),
+    "With a tokenizer": ("tag", "search", "align", "compose", "usage"),
     "With labelled actions": ("detect", "finetune", "segment"),
     "With a generator (fit method=lac_generator)": ("combine", "direction", "latents"),
     "Experiments": ("fetch", "sweep", "compare", "submit", "cluster"),

@@ -11,10 +11,12 @@ from acton_platform.sweep.tasks.retargeting import Retargeting
 from acton_platform.sweep.tasks.retrieval import Retrieval
 from acton_platform.sweep.tasks.segmentation import Segmentation
 from acton_platform.sweep.tasks.steadiness import Steadiness
+from acton_platform.sweep.tasks.tagging import Tagging
 
 TASKS: dict[str, type[Task]] = {
     task.name: task
     for task in (
-        Genre, Detection, Retargeting, Segmentation, Recognition, Retrieval, Phrases, Pairs, Steadiness, Lifting
+        Genre, Detection, Retargeting, Segmentation, Recognition, Retrieval, Phrases, Pairs, Steadiness, Lifting,
+        Tagging,
     )
 }  # fmt: skip

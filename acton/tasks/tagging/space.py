@@ -1,0 +1,71 @@
+"""A library's takes as points, with their mirror images."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from acton.tasks.tagging.summary import Aspect, Summary
+
+WEIGHTS = {"features": 0.55, "coordination": 0.5, "pose": 0.04, "order": 0.3, "turn": 0.6, "travel": 0.05}
+"""Of each aspect's squared distance. Two unrelated takes come out about 1 apart."""
+MOVEMENT = {name: WEIGHTS[name] for name in ("features", "coordination", "pose")}
+"""What the body does, wherever that takes it."""
+LEAST_SPREADS = {"features": 0.5, "coordination": 0.8, "pose": 0.5}
+"""These aspects are measured against the library's own spread, unless it is smaller than this."""
+WIDTH = 128
+BLOCK = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    aspects: Mapping[str, Aspect]
+    """Each part is (takes, at most WIDTH)."""
+
+    @classmethod
+    def of(cls, summaries: Sequence[Summary]) -> Space:
+        aspects = {}
+        for name in WEIGHTS:
+            even, odd = (np.stack(part) for part in zip(*(each.aspects[name] for each in summaries), strict=True))
+            even -= even.mean(0)
+            spread = 2 * (np.vdot(even, even) + np.vdot(odd, odd)) / len(even)
+            scale = np.float32(max(spread, LEAST_SPREADS[name]) ** -0.5 if name in LEAST_SPREADS else 1)
+            aspects[name] = Aspect(_narrowed(even) * scale, _narrowed(odd) * scale)
+        return cls(aspects)
+
+    def __len__(self) -> int:
+        return len(self.aspects["turn"].odd)
+
+    def __getitem__(self, takes: np.ndarray | slice) -> Space:
+        return Space({name: Aspect(even[takes], odd[takes]) for name, (even, odd) in self.aspects.items()})
+
+    def distances(self, other: Space, weights: Mapping[str, float] = WEIGHTS) -> np.ndarray:
+        """(2, takes, other's takes) squared: to those takes as they are, and to their mirror images."""
+        (even, odd), (other_even, other_odd) = self._joined(weights), other._joined(weights)
+        lengths = [np.square(a).sum(1) + np.square(b).sum(1) for a, b in ((even, odd), (other_even, other_odd))]
+        shared, sided = lengths[0][:, None] + lengths[1] - 2 * even @ other_even.T, 2 * odd @ other_odd.T
+        return np.maximum([shared - sided, shared + sided], 0)
+
+    def neighbours(self, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Twice (takes, 2, count): the distances to the nearest other takes and mirror images, and their places."""
+        found = []
+        for start in range(0, len(self), BLOCK):
+            distances = torch.from_numpy(self[start : start + BLOCK].distances(self))
+            distances.diagonal(start, 1, 2).fill_(np.inf)
+            found.append(distances.topk(min(count, len(self) - 1), largest=False))
+        distances, places = (torch.cat(parts, 1).transpose(0, 1).numpy() for parts in zip(*found, strict=True))
+        return distances, places
+
+    def _joined(self, weights: Mapping[str, float]) -> list[np.ndarray]:
+        scaled = [[part * np.float32(weight**0.5) for part in self.aspects[name]] for name, weight in weights.items()]
+        return [np.concatenate(parts, 1) for parts in zip(*scaled, strict=True)]
+
+
+def _narrowed(rows: np.ndarray) -> np.ndarray:
+    """Along their WIDTH principal axes, as one round of a randomised decomposition finds them."""
+    if rows.shape[1] <= WIDTH:
+        return rows
+    mixes = np.random.default_rng(0).standard_normal((WIDTH, len(rows)), np.float32)
+    axes = rows if len(rows) <= WIDTH else np.linalg.qr(rows @ (mixes @ rows).T).Q.T @ rows
+    return np.asarray(rows @ np.linalg.qr(axes.T).Q)

@@ -1,0 +1,187 @@
+"""All that tagging keeps of a take: a vector for each aspect of its motion, and an outline to know its copies by."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from acton.lexicon.lexicon import decode
+from acton.methods.statistics import speeds_of, windowed
+from acton.motion.body import Body, Stretch, resampled
+from acton.motion.geometry import core_joints, facing_forward, hip_centre, leftward, norms, unit
+from acton.motion.limbs import CORE_BONES, OTHER_BONE, core_bones, mirrored
+from acton.motion.recording import Recording
+from acton.motion.skeleton import CORE
+from acton.motion.standard import at_standard_size
+from acton.settings import require
+from acton.tasks.tagging.duplicates import RATE, outline_of
+from acton.tokenizer import Tokenizer
+
+SMOOTHING_SECONDS, HEADING_STEPS = 0.1, 8
+STILL_SPEED = 0.05
+CHANGE_FLOORS = ((0.02, 0.3), (0.05, 0.5), (0.3, 1.2))
+"""For offsets, velocities and accelerations: below these a coordinate's root, and a frame's length, fade to nothing."""
+WAVES = 2
+TURN_RADIANS, TRAVEL_METRES = 1.0, np.array([1.0, 0.4, 1.0])
+"""A take that turns or travels this far has plainly done so."""
+MAIN_ACTONS = 3
+
+
+class Aspect(NamedTuple):
+    """A vector in two parts, so that the mirror image's costs nothing: a mirror keeps `even` and negates `odd`."""
+
+    even: np.ndarray
+    odd: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    name: str
+    seconds: float
+    actons: tuple[int, ...]
+    """Those that last longest in all, longest first."""
+    aspects: dict[str, Aspect]
+    outline: np.ndarray
+    """Of the person who moves most."""
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """One stretch at RATE, seen from the body's own slowly turning frame."""
+
+    person: int
+    bones: np.ndarray
+    """(steps, bones, dims) directions."""
+    changes: np.ndarray
+    """(steps, 3, bones x dims): the directions of their offsets from the mean, velocities and accelerations."""
+    weights: np.ndarray
+    """Greater for quicker steps, so that waiting and bystanders count for little."""
+    moves: np.ndarray
+    """(steps - 1, dims) of the hips, in metres."""
+    turns: np.ndarray
+    """(steps - 1,) radians to the left."""
+
+    @classmethod
+    def of(cls, stretch: Stretch, body: Body) -> Steps:
+        core = core_joints(stretch.motion, body.skeleton)
+        core = core if body.on_figure else at_standard_size(core, body.rate, True)
+        smooth = resampled(_smoothed(core, round(SMOOTHING_SECONDS * body.rate)), body.rate / RATE)
+        left = _smoothed(leftward(smooth, CORE), HEADING_STEPS)
+        bones = facing_forward(unit(core_bones(smooth)), left).astype(np.float32)
+        flat = bones.reshape(len(bones), -1)
+        speeds = speeds_of(flat, RATE)
+        changes = np.stack([flat - flat.mean(0), speeds, speeds_of(speeds, RATE)], 1)
+        floors = np.array(CHANGE_FLOORS, np.float32)
+        changes /= np.sqrt(np.abs(changes) + floors[:, :1])
+        changes /= np.hypot(norms(changes), floors[:, 1])[..., None]
+        moves = facing_forward(np.diff(hip_centre(smooth, CORE), axis=0)[:, None], left[1:])[:, 0]
+        heading = left[:, 0] - 1j * left[:, -1]
+        turns = np.angle(heading[1:] * heading[:-1].conj()) * (body.dims == 3)
+        return cls(stretch.person, bones, changes, np.sqrt(norms(speeds) + STILL_SPEED), moves, turns)
+
+
+def summarise(tokenizer: Tokenizer, recording: Recording, size: int) -> Summary:
+    """Features and coordination are of everyone in the take, and the other aspects of whoever moves most."""
+    body = tokenizer.method.body
+    stretches = body.stretches(recording)
+    require(stretches, f"{recording.origin}: no frame has a whole body.")
+    everyone = [Steps.of(stretch, body) for stretch in stretches]
+    efforts = np.bincount([each.person for each in everyone], [each.weights.sum() for each in everyone])
+    main = [each for each in everyone if each.person == efforts.argmax()]
+    features, frames = _features(tokenizer, stretches, everyone, size, recording.origin)
+    aspects = {"features": features, "coordination": _coordination(everyone)} | _of_one_person(main)
+    actons = [int(acton) for acton in np.argsort(-frames, kind="stable")[:MAIN_ACTONS] if frames[acton]]
+    outline = outline_of(np.concatenate([each.bones for each in main]))
+    return Summary(recording.name, recording.frames / recording.playback_fps, tuple(actons), aspects, outline)
+
+
+def _features(
+    tokenizer: Tokenizer, stretches: Sequence[Stretch], steps: Sequence[Steps], size: int, origin: str
+) -> tuple[Aspect, np.ndarray]:
+    """The encoder's mean vector, and the frames of each acton. A long take's features are never held at once."""
+    channel, body = tokenizer.channel(), tokenizer.method.body
+    lexicon, frames, weight = channel.lexicons[size], np.zeros(size, int), 0.0
+    sums = np.zeros((2, lexicon.centroids.shape[1]))
+
+    def summed(motion: np.ndarray, weights: np.ndarray, total: np.ndarray) -> Iterator[np.ndarray]:
+        for piece in channel.encode(motion, tokenizer.device, origin):
+            total += weights[: len(piece)] @ piece
+            weights = weights[len(piece) :]
+            yield piece
+
+    for stretch, own in zip(stretches, steps, strict=True):
+        times = np.arange(len(stretch.motion)) * RATE / body.rate
+        weights = np.interp(times, np.arange(len(own.weights)), own.weights).astype(np.float32)
+        [(actons, _)] = decode(summed(stretch.motion, weights, sums[0]), [lexicon])
+        frames, weight = frames + np.bincount(actons, minlength=size), weight + float(weights.sum())
+        if body.core:
+            list(map(len, summed(mirrored(stretch.motion), weights, sums[1])))
+    # Only the core body's joints have known counterparts.
+    means = sums[[0, int(body.core)]] / weight - lexicon.centroids.mean(0)
+    straight, other = unit(means).astype(np.float32)
+    return Aspect((straight + other) / 2, (straight - other) / 2), frames
+
+
+def _coordination(everyone: Sequence[Steps]) -> Aspect:
+    """Which bones move together and which lead, as the root of a matrix of second moments. Tempo hardly changes it."""
+    basis, signs = _mirror_basis(everyone[0].bones.shape[-1])
+    weights = np.concatenate([each.weights for each in everyone])
+    changes = np.concatenate([each.changes for each in everyone]).reshape(-1, len(basis)) @ basis
+    changes = changes.reshape(len(weights), -1) * np.sqrt(weights / weights.sum())[:, None]
+    values, vectors = np.linalg.eigh(changes.T @ changes)
+    root = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
+    return Aspect(*(root.ravel()[places] * scales for places, scales in _triangles(tuple(signs) * 3)))
+
+
+def _of_one_person(steps: Sequence[Steps]) -> dict[str, Aspect]:
+    def joined(parts: Iterable[np.ndarray]) -> np.ndarray:
+        return np.concatenate(list(parts))
+
+    bones, weights = joined(each.bones for each in steps), joined(each.weights for each in steps)
+    dims, shares = bones.shape[-1], weights / weights.sum()
+    basis, signs = _mirror_basis(dims)
+    # The slowest cosines over the take tell sitting down from standing up, and are near 0 for what repeats.
+    waves = np.cos(np.pi * np.arange(1, WAVES + 1)[:, None] * (np.cumsum(shares) - shares / 2)) * shares
+    order = waves @ joined(each.changes[:, 0] for each in steps) @ basis
+    # What goes to and fro is discounted, since where it happens to end says little.
+    turns, moves = joined(each.turns for each in steps), joined(each.moves for each in steps)
+    turn = np.tanh(turns.sum() / TURN_RADIANS) ** 2 * turns.sum() / (np.abs(turns).sum() + 1e-6)
+    straightness = np.sqrt(norms(moves.sum(0)) / (norms(moves).sum() + 1e-6))
+    travel = np.tanh(moves.sum(0) / TRAVEL_METRES[:dims]) * straightness
+    pace = np.sqrt(norms(moves.sum(0)) * RATE / len(bones) + 0.1)
+    return {
+        "pose": _parted(shares @ bones.reshape(len(bones), -1) @ basis, signs),
+        "order": _parted(order.ravel(), np.tile(signs, WAVES)),
+        "turn": _parted(np.array([turn]), np.array([-1])),
+        "travel": _parted(np.append(travel, pace), np.array([-1, *[1] * dims])),
+    }
+
+
+def _parted(vector: np.ndarray, signs: np.ndarray) -> Aspect:
+    return Aspect(vector[signs > 0].astype(np.float32), vector[signs < 0].astype(np.float32))
+
+
+def _smoothed(frames: np.ndarray, radius: int) -> np.ndarray:
+    flat = np.ascontiguousarray(frames, np.float32).reshape(len(frames), -1)
+    return windowed(flat, radius, radius, 1).reshape(frames.shape)
+
+
+@cache
+def _mirror_basis(dims: int) -> tuple[np.ndarray, np.ndarray]:
+    """Axes for the bones' coordinates, each of which a mirror keeps or negates, and 1 or -1 to say which."""
+    count = len(CORE_BONES)
+    images = mirrored(np.eye(count * dims).reshape(-1, count, dims), OTHER_BONE)
+    images[:, [list(CORE_BONES).index(across) for across in ("shoulders", "hips")]] *= -1  # still from right to left
+    signs, basis = np.linalg.eigh(images.reshape(len(images), -1))
+    return basis.astype(np.float32), signs.round().astype(int)
+
+
+@cache
+def _triangles(signs: tuple[int, ...]) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Of a symmetric matrix's even entries and then its odd ones: their places, and scales that keep distances."""
+    rows, columns = np.triu_indices(len(signs))
+    is_even, scales = np.take(signs, rows) == np.take(signs, columns), np.where(rows == columns, 1, math.sqrt(2))
+    return [((rows * len(signs) + columns)[kept], scales[kept].astype(np.float32)) for kept in (is_even, ~is_even)]
