@@ -59,7 +59,7 @@ def tag(
 
     for line in _of_classes(tags) if tags.classes else _of_groups(tags):
         print(" " * 2 * line.startswith(" ") + plain(line))
-    copies = counted((table["duplicate_of"] != "").sum(), "duplicate")
+    copies = counted(int((table["duplicate_of"] != "").sum()), "duplicate")
     print(f"{out}: {counted(len(table), 'take')}, with {copies}{left_out(failed)}")
     if failed:
         raise Exit(1)
@@ -70,7 +70,7 @@ def _of_classes(tags: Tags) -> Iterator[str]:
     from acton_platform.cli.wording import counted
 
     classes, checked, table = len(tags.classes), tags.checked, tags.table
-    yield f"Learned {classes} class{'es' * (classes != 1)} from {counted(tags.catalogue['labelled'].sum(), 'example')}."
+    yield f"Learned {classes} class{'es' * (classes != 1)} from {counted(len(tags.catalogue) - len(table), 'example')}."
     if tags.accuracy is None:
         yield "Leave-one-out accuracy needs two classes, and two examples of one."
     else:
@@ -82,7 +82,7 @@ def _of_classes(tags: Tags) -> Iterator[str]:
     if table.empty:
         yield "Every take has a label, so the table lists them all."
         return
-    unlike = (table["label"] == UNLIKE).sum()
+    unlike = int((table["label"] == UNLIKE).sum())
     yield f"Tagged {counted(len(table) - unlike, 'take')}; {unlike} unlike every class."
     if tags.next_to_label:
         yield f"Label these next: {', '.join(tags.next_to_label)}"
@@ -93,7 +93,7 @@ def _of_groups(tags: Tags) -> Iterator[str]:
 
     sizes = tags.table["label"].value_counts()
     yield f"No take has a label. They fall into {counted(len(sizes), 'group')}, each named by its most typical take:"
-    yield from _first([f" {name}: {counted(sizes[name], 'take')}" for name in tags.next_to_label])
+    yield from _first([f" {name}: {counted(int(sizes[name]), 'take')}" for name in tags.next_to_label])
     yield "Label those next, in the label column of index.csv."
 
 
