@@ -274,6 +274,9 @@ def test_the_address_keeps_the_tab_and_the_selection(page, report, duets):
     expect(page.locator("#playing")).to_have_text(f"{duets.names[0]}, person 1, from frame 78.")
     page.goto(f"{report.as_uri()}#tab=constructor&id=999&recording=x&span=9-1&like=0-5-1&only=7-7&channel=9")
     expect(page.locator("#gallery")).to_be_visible()
+    # A save that falls between a change of address and its event must not undo the change.
+    page.evaluate("location.hash = 'tab=map'; saveAddress()")
+    expect(page.locator("#map")).to_be_visible()
 
 
 def test_the_theme_follows_the_system_and_chips_are_readable(page, report):

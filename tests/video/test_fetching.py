@@ -76,6 +76,9 @@ def test_other_weights_are_refused(index, tmp_path):
 
 
 def test_a_missing_model_gets_the_command(index, tmp_path):
+    from acton.video.networks import _model
+
+    _model.cache_clear()  # an earlier test of this process may have loaded it
     with pytest.raises(acton.ActonError, match=r"a\.mp4: .* acton fetch pose-model$"):
         acton.load(make_video(tmp_path / "a.mp4", "-f lavfi -i testsrc2=d=0.2"))
 

@@ -22,12 +22,14 @@ function address() {
   return `#${new URLSearchParams(Object.entries(fields).filter(([, value]) => value != null))}`;
 }
 
-let addressTimer = null;
+let [addressTimer, knownHash] = [null, null];
 
 function saveAddress(isNewEntry = false) {
   clearTimeout(addressTimer);
+  if (location.hash !== knownHash) return; // a link or Back has changed it, and its hashchange is still to come
   try {
     history[isNewEntry ? "pushState" : "replaceState"](null, "", address());
+    knownHash = location.hash;
   } catch {
     // A sandboxed frame may have no address of its own.
   }
@@ -35,7 +37,8 @@ function saveAddress(isNewEntry = false) {
 
 /** Whatever the address names that this report lacks is passed over. */
 function restoreAddress() {
-  const fields = new URLSearchParams(location.hash.slice(1));
+  knownHash = location.hash;
+  const fields = new URLSearchParams(knownHash.slice(1));
   const numbers = (name) => (fields.get(name) ?? "").split("-").map((text) => (/^\d+$/.test(text) ? Number(text) : NaN));
   const within = (track, [start, end]) => (track && start < end && end <= track.frames ? { track, start, end } : null);
   const channel = channels[numbers("channel")[0]] ?? body;
