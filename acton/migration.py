@@ -1,7 +1,7 @@
 """What earlier formats left unsaid, as today's settings. With these, today's code gives the tokens that they gave."""
 
-from acton.methods.invariant_statistics import InvariantStatistics
-from acton.methods.registry import find_method
+from acton.methods.registry import find_encoder
+from acton.methods.statistics_encoder import StatisticsEncoder
 from acton.settings import Settings, merged
 
 BODY_BEFORE_3 = {"on_figure": False, "repair": False, "ignored": ()}
@@ -40,7 +40,7 @@ def current_recipe(stored: Settings, version: int) -> Settings:
 
 
 def _model_before_4(method: str) -> Settings:
-    return {"lifted": 0.0} if issubclass(find_method(method), InvariantStatistics) else {}
+    return {"lifted": 0.0} if issubclass(find_encoder(method), StatisticsEncoder) else {}
 
 
 def without_earlier_defaults(settings: Settings, earlier: Settings) -> Settings:

@@ -5,9 +5,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
@@ -18,6 +18,8 @@ from acton.lexicon.channel import Channel
 from acton.lexicon.familiarity import Familiarity
 from acton.lexicon.lexicon import Lexicon
 from acton.lexicon.phrases import Phrasebook
+from acton.methods.encoder import Device, Encoder
+from acton.methods.registry import WITHOUT_TORCH, find_encoder
 from acton.migration import current_recipe, earlier_body
 from acton.motion.body import Body
 from acton.motion.lifting.stored import check_lifter
@@ -25,7 +27,9 @@ from acton.motion.parts import WHOLE_BODY
 from acton.motion.skeleton import Skeleton
 from acton.recipe import Recipe
 from acton.settings import Settings, require
-from acton.training.checkpoint import load_weights, save_weights
+
+if TYPE_CHECKING:
+    import torch
 
 FORMAT_VERSION = 4
 DESCRIPTION, WEIGHTS, LEXICONS = "tokenizer.json", "encoder.safetensors", "lexicons.safetensors"
@@ -72,7 +76,10 @@ def read_description(path: Path) -> tuple[Recipe, Body, Settings]:
 
 
 def write_model(folder: Path, recipe: Recipe, channels: Mapping[str, Channel], familiarity: Familiarity | None) -> None:
-    method = channels[WHOLE_BODY].method
+    from acton.hardware import CPU
+    from acton.training.checkpoint import save_weights
+
+    method = channels[WHOLE_BODY].encoder.as_method(CPU)
     described = {
         "channels": [
             {"name": name, "joints": channel.joints or method.body.skeleton.joints, "sizes": list(channel.lexicons)}
@@ -82,7 +89,7 @@ def write_model(folder: Path, recipe: Recipe, channels: Mapping[str, Channel], f
     with atomic_write(folder) as draft:
         write_description(draft / DESCRIPTION, recipe, method.body, described)
         save_weights(method, draft / WEIGHTS)
-        if own := _own_methods(channels):
+        if own := _own_methods({name: channel.encoder for name, channel in channels.items()}):
             save_weights(own, draft / PART_WEIGHTS)
         write_lexicons(draft / LEXICONS, channels)
         if familiarity:
@@ -107,17 +114,47 @@ def _write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
         draft.write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
 
 
-def read_model(folder: Path, device: torch.device) -> tuple[Recipe, dict[str, Channel], Familiarity | None]:
+def read_model(folder: Path, device: Device) -> tuple[Recipe, dict[str, Channel], Familiarity | None, Device]:
+    """With the device that its encoder is on. One that needs no torch leaves "auto" and "cpu" as they are."""
     recipe, body, _ = read_description(folder / DESCRIPTION)
-    method, lag = recipe.new_method(body, device), recipe.lexicon.lag_frames(body.rate)
-    load_weights(method, folder / WEIGHTS)
-    channels = {WHOLE_BODY: Channel(method, (), read_lexicons(folder / LEXICONS, WHOLE_BODY, lag))}
-    for name, joints in recipe.parts.items():
-        encoder = recipe.new_method(body, device) if method.prepared_per_part else method
-        channels[name] = Channel(encoder, joints, read_lexicons(folder / LEXICONS, name, lag))
-    if own := _own_methods(channels):
+    if recipe.method in WITHOUT_TORCH and str(device) in ("auto", "cpu"):
+        encoders, device = _read_arrays(folder, recipe, body), str(device)
+    else:
+        from acton.hardware import pick_device
+
+        encoders = _read_methods(folder, recipe, body, device := pick_device(device))
+    lag = recipe.lexicon.lag_frames(body.rate)
+    channels = {
+        name: Channel(encoder, recipe.parts.get(name, ()), read_lexicons(folder / LEXICONS, name, lag))
+        for name, encoder in encoders.items()
+    }
+    return recipe, channels, _read_familiarity(folder / FAMILIARITY), device
+
+
+def _read_arrays(folder: Path, recipe: Recipe, body: Body) -> dict[str, Encoder]:
+    make: Any = find_encoder(recipe.method)
+    config, encoders = recipe.model_config, {}
+    for name in (WHOLE_BODY, *recipe.parts):
+        path, prefix = (folder / WEIGHTS, "") if name == WHOLE_BODY else (folder / PART_WEIGHTS, f"{name}/.")
+        with error_context(path, SafetensorError):
+            encoders[name] = make(config, body, _under(prefix, load(path.read_bytes())))
+    return encoders
+
+
+def _read_methods(folder: Path, recipe: Recipe, body: Body, device: torch.device) -> dict[str, Encoder]:
+    from acton.training.checkpoint import load_weights
+
+    whole = recipe.new_method(body, device)
+    load_weights(whole, folder / WEIGHTS)
+    encoders: dict[str, Encoder] = {WHOLE_BODY: whole}
+    encoders |= {name: recipe.new_method(body, device) if whole.prepared_per_part else whole for name in recipe.parts}
+    if own := _own_methods(encoders):
         load_weights(own, folder / PART_WEIGHTS)
-    return recipe, channels, _read_familiarity(folder / FAMILIARITY)
+    return encoders
+
+
+def _under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
 
 def _read_familiarity(path: Path) -> Familiarity | None:
@@ -131,8 +168,7 @@ def read_lexicons(path: Path, channel: str = WHOLE_BODY, recipe_lag: int | None 
         stored, lexicons = load(path.read_bytes()), {}
         for size in sorted({int(name.split("/")[1]) for name in stored}):
             at = f"{channel}/{size}/"
-            prefix = f"{at}phrases/"
-            arrays = {name.removeprefix(prefix): array for name, array in stored.items() if name.startswith(prefix)}
+            arrays = _under(f"{at}phrases/", stored)
             phrases = Phrasebook.from_arrays(arrays) if arrays else None
             own = {key: stored[at + key].item() for key in ("lag", "seconds") if at + key in stored}
             lag = None if own.get("lag") == NO_LAG else own.get("lag", recipe_lag)
@@ -142,7 +178,9 @@ def read_lexicons(path: Path, channel: str = WHOLE_BODY, recipe_lag: int | None 
         return lexicons
 
 
-def _own_methods(channels: Mapping[str, Channel]) -> torch.nn.ModuleDict:
+def _own_methods(encoders: Mapping[str, Encoder]) -> torch.nn.ModuleDict:
     """Of the parts that don't share the whole body's. A bare name could be one of ModuleDict's own attributes."""
-    whole = channels[WHOLE_BODY].method
-    return torch.nn.ModuleDict({f"{name}/": one.method for name, one in channels.items() if one.method is not whole})
+    import torch
+
+    whole, cpu = encoders[WHOLE_BODY], torch.device("cpu")
+    return torch.nn.ModuleDict({f"{name}/": one.as_method(cpu) for name, one in encoders.items() if one is not whole})

@@ -2,19 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-import torch
-
-from acton.hardware import seeded
 from acton.lexicon.config import LexiconConfig
-from acton.methods.base import Method
-from acton.methods.registry import find_method
+from acton.methods.registry import find_encoder, find_method
 from acton.motion.body import Body, BodyKind
 from acton.motion.parts import joint_groups
 from acton.motion.recording import Recording
 from acton.settings import Settings, merged, nested, require, typed
-from acton.training.loop import TrainConfig
+from acton.training.config import TrainConfig
+
+if TYPE_CHECKING:
+    import torch
+
+    from acton.methods.base import Method
 
 Size = Literal["tiny", "small", "paper"]
 
@@ -52,7 +53,7 @@ class Recipe:
     def resolve(cls, settings: Mapping[str, Any]) -> Recipe:
         """`settings` may be nested, or have dotted keys."""
         asked = typed(cls, nested(settings))
-        recipe = typed(cls, merged(nested(asked.method_class.presets.get(asked.size, {})), nested(settings)))
+        recipe = typed(cls, merged(nested(find_encoder(asked.method).presets.get(asked.size, {})), nested(settings)))
         model = asdict(recipe.model_config)
         if "acton_seconds" in model.keys() - asked.model.keys() and recipe.lexicon.seconds != "auto":
             model["acton_seconds"] = recipe.lexicon.seconds
@@ -64,7 +65,7 @@ class Recipe:
 
     @property
     def model_config(self) -> Any:
-        return typed(self.method_class.Config, self.model, "model.")
+        return typed(find_encoder(self.method).Config, self.model, "model.")
 
     def as_settings(self) -> Settings:
         """`parts` is left out where there are none."""
@@ -74,5 +75,7 @@ class Recipe:
         return Body.fitting(recordings, self.body, self.rate, self.dims, self.repair)
 
     def new_method(self, body: Body, device: torch.device) -> Method:
+        from acton.hardware import seeded
+
         with seeded(self.seed):
             return self.method_class(self.model_config, body).to(device).eval()

@@ -15,7 +15,7 @@ PLUMBING = frozenset(
     f"acton.{name}"
     for name in (
         *("arguments", "caches", "display", "drafts", "errors", "files"),
-        *("notices", "process", "readers.rigged", "receipts", "settings", "sources"),
+        *("notices", "parallel", "process", "readers.rigged", "receipts", "settings", "sources"),
     )
 )
 """These modules decide no result. They report, store, or check settings whose values are hashed themselves.

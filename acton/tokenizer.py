@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 import pandas as pd
-import torch
 
 from acton.arguments import checks_methods
 from acton.corpora.corpus import Take
@@ -19,15 +18,13 @@ from acton.corpora.reading import OnProgress
 from acton.corpora.resolver import Motion, resolve
 from acton.display import with_timeline
 from acton.errors import ActonError, error_context
-from acton.fitting import Stretches, fit_method, part_method, training_motion
-from acton.hardware import pick_device
 from acton.lexicon.channel import Channel
 from acton.lexicon.familiarity import UNLIKE, Familiarity
 from acton.lexicon.lexicon import Lexicon, decode
 from acton.lexicon.phrases import Phrasebook
 from acton.lexicon.sequences import TokenSequence, token_sequences
 from acton.lexicon.transcript import NO_ACTON, Transcript, segment_table
-from acton.methods.base import Method
+from acton.methods.encoder import Device, Encoder
 from acton.methods.poses.isolation import ever_moves, part_body
 from acton.model_folder import check_writable, read_model, write_model
 from acton.motion.body import Body
@@ -37,6 +34,12 @@ from acton.notices import gathered, notify
 from acton.readers.precedence import split_hints
 from acton.recipe import Recipe
 from acton.settings import merged, nested, parse_overrides, require, without_none
+
+if TYPE_CHECKING:
+    import torch
+
+    from acton.fitting import Stretches
+    from acton.methods.base import Method
 
 USUAL_SIZE = 100
 POOLINGS = ("mean", "histogram")
@@ -63,10 +66,11 @@ class Tokenizer:
     """
 
     recipe: Recipe
-    method: Method
+    encoder: Encoder
     lexicons: Mapping[int, Lexicon]
-    """The whole body's, like `method`."""
-    device: torch.device
+    """The whole body's, like `encoder`."""
+    place: Device
+    """Where the encoder is. For one that was loaded without torch, what was asked for; `device` settles that."""
     parts: Mapping[str, Channel] = field(default_factory=dict)
     familiarity: Familiarity | None = None
     """None in one that was saved before format 3."""
@@ -118,6 +122,9 @@ class Tokenizer:
             >>> acton.Tokenizer.fit(arrays[:4], sizes=[10], fps=30, layout="coco17")
             Tokenizer(method='invariant_statistics', sizes=[10])
         """
+        from acton.fitting import fit_method, training_motion
+        from acton.hardware import pick_device
+
         chosen = pick_device(device)
         preset = {"size": "paper" if chosen.type == "cuda" else "small"}
         usual = {"method": method, "size": size, "parts": parts, "seed": seed, "fps": fps, "layout": layout}
@@ -147,6 +154,8 @@ class Tokenizer:
         stretches: Stretches | None = None,
     ) -> Tokenizer:
         """Builds every channel of a method that is already fitted."""
+        from acton.fitting import part_method, training_motion
+
         stretches = stretches or cache(Body.stretches)
         motions, performers, _ = training_motion(method.body, takes, stretches)
         whole, parts = Channel(method).with_lexicons(motions, recipe.lexicon, recipe.seed, device), {}
@@ -166,6 +175,8 @@ class Tokenizer:
         cls, recipe: Recipe, method: Method, recordings: Sequence[Recording], device: torch.device
     ) -> Tokenizer:
         """Builds the whole body's lexicons alone."""
+        from acton.fitting import training_motion
+
         motions = training_motion(method.body, list(map(Take, recordings))).motions
         whole = Channel(method).with_lexicons(motions, recipe.lexicon, recipe.seed, device)
         return cls(replace(recipe, parts=None), method, whole.lexicons, device)
@@ -189,10 +200,9 @@ class Tokenizer:
             >>> acton.Tokenizer.load("model").sizes
             [10, 20]
         """
-        chosen = pick_device(device)
-        recipe, channels, familiarity = read_model(Path(folder), chosen)
+        recipe, channels, familiarity, place = read_model(Path(folder), device)
         whole = channels.pop(WHOLE_BODY)
-        return cls(recipe, whole.method, whole.lexicons, chosen, channels, familiarity)
+        return cls(recipe, whole.encoder, whole.lexicons, place, channels, familiarity)
 
     def save(self, folder: str | PathLike[str], overwrite: bool = False) -> None:
         """Saves it as a folder of JSON and safetensors, whole or not at all.
@@ -235,6 +245,8 @@ class Tokenizer:
             >>> tokenizer.with_sizes(corpus, [15]).sizes
             [10, 15, 20]
         """
+        from acton.fitting import training_motion
+
         lexicon = replace(self.recipe.lexicon, sizes=list(sizes))
         takes, stretches = load_corpus(corpus, fps=fps, layout=layout, **hints).training_takes(), cache(Body.stretches)
         if not (new := sorted(set(sizes) - set(self.sizes))):
@@ -249,6 +261,17 @@ class Tokenizer:
         recipe = replace(self.recipe, lexicon=replace(lexicon, sizes=list(whole.lexicons)))
         return replace(self, recipe=recipe, lexicons=whole.lexicons, parts=channels)
 
+    @cached_property
+    def device(self) -> torch.device:
+        from acton.hardware import pick_device
+
+        return pick_device(self.place) if isinstance(self.place, str) else self.place
+
+    @cached_property
+    def method(self) -> Method:
+        """The encoder as a torch module."""
+        return self.encoder.as_method(self.device)
+
     @property
     def channels(self) -> list[str]:
         return [WHOLE_BODY, *self.parts]
@@ -258,7 +281,7 @@ class Tokenizer:
         require(
             name.lower() in self.channels, f"channel={name}: this tokenizer has {', '.join(self.channels)}{advice}."
         )
-        return self.parts.get(name.lower()) or Channel(self.method, (), self.lexicons)
+        return self.parts.get(name.lower()) or Channel(self.encoder, (), self.lexicons)
 
     @property
     def sizes(self) -> list[int]:
@@ -341,7 +364,8 @@ class Tokenizer:
         self.check_tokens(k, channel, level)
         size = self.choose_size(k)
         recordings = resolve(motion, dict(hints, fps=fps, layout=layout)).recordings()
-        return with_timeline(self.table((self.transcript(one, size, channel) for one in recordings), size, level))
+        transcripts = self.channel(channel).each(partial(self.transcript, size=size, channel=channel), recordings)
+        return with_timeline(self.table(transcripts, size, level))
 
     def sequences(
         self,
@@ -449,8 +473,8 @@ class Tokenizer:
             (16, 10)
         """
         chosen, size, by_mean = self.channel(channel), self.choose_size(k), check_pooling(pooling) == "mean"
-        vectors = []
-        for recording in resolve(motion, dict(hints, fps=fps, layout=layout)).recordings():
+
+        def vector_of(recording: Recording) -> np.ndarray:
             if by_mean:
                 total, frames = self._feature_sum(recording, chosen)
             else:
@@ -458,7 +482,9 @@ class Tokenizer:
                 total = np.bincount(actons[actons != NO_ACTON], minlength=size)
                 frames = int(total.sum())
             require(frames, f"{recording.origin}: no frame has a whole body.")
-            vectors.append(total / frames)
+            return total / frames
+
+        vectors = list(chosen.each(vector_of, resolve(motion, dict(hints, fps=fps, layout=layout)).recordings()))
         width = chosen.lexicons[size].centroids.shape[1] if by_mean else size
         return np.array(vectors, np.float32).reshape(-1, width)
 
@@ -466,7 +492,7 @@ class Tokenizer:
         """With the number of frames, at the model's rate. A long recording's features are never held at once."""
         total, frames = np.zeros(1), 0
         for stretch in chosen.body.stretches(recording):
-            for piece in chosen.encode(stretch.motion, self.device, recording.origin):
+            for piece in chosen.encode(stretch.motion, self.place, recording.origin):
                 total, frames = total + piece.sum(0, dtype=np.float64), frames + len(piece)
         return total, frames
 
@@ -485,9 +511,12 @@ class Tokenizer:
         return transcript
 
     def transcribe(
-        self, recording: Recording, sizes: Sequence[int], channel: str = WHOLE_BODY
+        self, recording: Recording, sizes: Sequence[int], channel: str = WHOLE_BODY, keep: Any = None
     ) -> dict[int, Transcript]:
-        """Each source frame's acton under several lexicons, for the price of one encoding."""
+        """Each source frame's acton under several lexicons, for the price of one encoding.
+
+        `keep` is a list that gets the features too, in consecutive pieces at the model's rate.
+        """
         chosen = self.channel(channel)
         shape = (len(sizes), recording.people, recording.frames)
         actons, squares = np.full(shape, NO_ACTON, np.int32), np.zeros(shape, np.float32)
@@ -500,7 +529,9 @@ class Tokenizer:
             )
             if body.is_still(stretch.motion):  # an encoder may still see time pass
                 lexicons = [replace(lexicon, penalty=np.inf, lag=None) for lexicon in lexicons]
-            pieces = chosen.encode(stretch.motion, self.device, recording.origin)
+            pieces: Iterable[np.ndarray] = chosen.encode(stretch.motion, self.place, recording.origin)
+            if keep is not None:
+                keep += (pieces := list(pieces))
             for index, decoded in enumerate(decode(pieces, lexicons)):
                 actons[index][where], squares[index][where] = map(stretch.at_source_rate, decoded)
             if known:
@@ -563,7 +594,7 @@ class Tokenizer:
         width = chosen.lexicons[self.choose_size(None)].centroids.shape[1]
         features = np.full((recording.people, recording.frames, width), np.nan, np.float32)
         for stretch in chosen.body.stretches(recording):
-            encoded = np.concatenate(list(chosen.encode(stretch.motion, self.device, recording.origin)))
+            encoded = np.concatenate(list(chosen.encode(stretch.motion, self.place, recording.origin)))
             features[stretch.person, stretch.start : stretch.end] = stretch.at_source_rate(encoded)
         return features
 

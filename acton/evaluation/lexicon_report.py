@@ -1,32 +1,38 @@
 """What a lexicon does on a corpus, without labels: use, durations, sharing and stability."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from acton.arguments import checks_arguments, checks_methods
-from acton.corpora.corpus import Corpus
+from acton.corpora.corpus import Corpus, Take
 from acton.corpora.loading import load_corpus
 from acton.corpora.reading import OnProgress
 from acton.corpora.resolver import Motion
 from acton.errors import ActonError
-from acton.evaluation.reclustering import reclustered
+from acton.lexicon.building import build_lexicons, decoded_runs
+from acton.lexicon.sampling import FeatureSample
 from acton.lexicon.summary import QUARTILES, acton_table, with_take_facts
 from acton.lexicon.transcript import NO_ACTON, Transcript, segment_table
 from acton.metrics.information import entropy
 from acton.metrics.stability import adjusted_mutual_information, matched_overlaps
+from acton.parallel import in_threads
 from acton.settings import require
 from acton.tokenizer import Tokenizer
 
 COLUMNS = ("acton", "share", "instances", *QUARTILES, "performers", "recordings", "stability")
 OTHER_SEEDS = 2
+LEAST_SAMPLED_FRAMES, SAMPLED_FRAMES_PER_ACTON = 200_000, 2000
+"""Of a larger corpus, recordings with about so many frames are clustered again."""
 GREATEST_SHARE = 0.9
 """Of the frames. With more in one acton, a lexicon has collapsed."""
 LEAST_IN_USE = 0.1
 """Of the actons. With fewer, a lexicon has collapsed, if the data has a second of motion for each of its K."""
+type Pair = tuple[np.ndarray, np.ndarray]
+"""The same frames' actons in two lexicons."""
 
 
 @checks_methods(made_by="acton.report_lexicon")
@@ -118,40 +124,63 @@ def report_lexicon(
     corpus = load_corpus(corpus, fps=fps, layout=layout, **hints)
     on_progress = on_progress or (lambda done, total: None)
     passes = 1 + (len(against) or OTHER_SEEDS)
-    transcripts = _transcripts(tokenizer, corpus, size)
-    frames, instances = _end_to_end(transcripts), with_take_facts(segment_table(transcripts), corpus)
+    transcripts, sample = _transcripts(tokenizer, corpus, size, sampling=not against)
+    instances = with_take_facts(segment_table(transcripts), corpus)
     require(len(instances), f"{corpus.name}: no frame has a whole body.")
     table = acton_table(instances, size)
     table["performers"] = table["performers"].astype("Int64") + (pd.NA if instances["subject"].isna().all() else 0)
     _refuse_collapse(table, instances["seconds"].sum(), corpus.name)
     on_progress(1, passes)
 
-    others, compared_with = _other_lexicons(tokenizer, corpus, size, against)
+    pairs: Iterable[Pair]
+    if against:
+        pairs = (_shared_frames(transcripts, _transcripts(other, corpus, size)[0], corpus.name) for other in against)
+        compared_with = ", ".join(f"{other.recipe.method} fitted with seed {other.recipe.seed}" for other in against)
+    else:
+        pairs, compared_with = _clustered_again(tokenizer, size, sample)
     overlaps, agreements = [], []
-    for done, other in enumerate(others, 2):
-        theirs = _end_to_end(_transcripts(other, corpus, size))
-        both = (frames != NO_ACTON) & (theirs != NO_ACTON)
-        require(both.any(), f"{corpus.name}: no frame has all the joints that both tokenizers need.")
-        overlaps.append(matched_overlaps(frames[both], theirs[both], size))
-        agreements.append(adjusted_mutual_information(frames[both], theirs[both]))
+    for done, (ours, theirs) in enumerate(pairs, 2):
+        overlaps.append(np.where(np.bincount(ours, minlength=size), matched_overlaps(ours, theirs, size), np.nan))
+        agreements.append(adjusted_mutual_information(ours, theirs))
         on_progress(done, passes)
-    table["stability"] = np.where(table["instances"] > 0, np.mean(overlaps, 0) if others else np.nan, np.nan)
+    table["stability"] = np.where(table["instances"] > 0, np.mean(overlaps, 0) if overlaps else np.nan, np.nan)
     return LexiconReport(
         table.reset_index()[list(COLUMNS)],
         instances["name"].nunique(),
         instances["subject"].nunique(),
         tuple(instances["seconds"].quantile(list(QUARTILES.values()))),
-        float(np.mean(agreements)) if others else None,
+        float(np.mean(agreements)) if agreements else None,
         compared_with,
     )
 
 
-def _transcripts(tokenizer: Tokenizer, corpus: Corpus, size: int) -> list[Transcript]:
-    return [tokenizer.transcribe(take.recording, [size])[size] for take in corpus]
+def _transcripts(
+    tokenizer: Tokenizer, corpus: Corpus, size: int, sampling: bool = False
+) -> tuple[list[Transcript], FeatureSample]:
+    """With the features of some recordings, which are chosen by their motion and not by their names or order."""
+    most = min(max(LEAST_SAMPLED_FRAMES, SAMPLED_FRAMES_PER_ACTON * size), tokenizer.recipe.lexicon.most_frames)
+    takes, rate = sorted(corpus, key=lambda take: take.recording.fingerprint), tokenizer.encoder.body.rate
+    totals = np.cumsum([one.people * (int(one.frames * rate / one.fps) + 1) for one in (t.recording for t in takes)])
+    count = min(int(np.searchsorted(totals, most)) + 1, len(takes))
+    chosen, sample = set(takes[: count * sampling]), FeatureSample(int(totals[count - 1]), count, most, 0)
+
+    def transcribed(take: Take) -> tuple[Transcript, list[np.ndarray]]:
+        pieces: list[np.ndarray] = []
+        return tokenizer.transcribe(take.recording, [size], keep=pieces if take in chosen else None)[size], pieces
+
+    by_take = {}
+    for take, (transcript, pieces) in zip(takes, tokenizer.channel().each(transcribed, takes), strict=True):
+        by_take[take] = transcript
+        for piece in pieces:
+            sample.add(piece)
+    return [by_take[take] for take in corpus], sample
 
 
-def _end_to_end(transcripts: Sequence[Transcript]) -> np.ndarray:
-    return np.concatenate([transcript.actons.ravel() for transcript in transcripts])
+def _shared_frames(ours: Sequence[Transcript], theirs: Sequence[Transcript], source: str) -> Pair:
+    first, second = (np.concatenate([one.actons.ravel() for one in each]) for each in (ours, theirs))
+    both = (first != NO_ACTON) & (second != NO_ACTON)
+    require(both.any(), f"{source}: no frame has all the joints that both tokenizers need.")
+    return first[both], second[both]
 
 
 def _refuse_collapse(table: pd.DataFrame, seconds: float, source: str) -> None:
@@ -161,14 +190,19 @@ def _refuse_collapse(table: pd.DataFrame, seconds: float, source: str) -> None:
     require(used >= LEAST_IN_USE * size or seconds < size, f"{collapsed}: only {used} of its {size} actons occur.")
 
 
-def _other_lexicons(
-    tokenizer: Tokenizer, corpus: Corpus, size: int, against: Sequence[Tokenizer]
-) -> tuple[Sequence[Tokenizer], str]:
-    if against:
-        return against, ", ".join(f"{other.recipe.method} fitted with seed {other.recipe.seed}" for other in against)
-    seeds = [(tokenizer.recipe.seed + offset) % 2**31 for offset in range(1, OTHER_SEEDS + 1)]
+def _clustered_again(tokenizer: Tokenizer, size: int, sample: FeatureSample) -> tuple[list[Pair], str]:
+    """With other seeds, for actons that last as long as the lexicon's own."""
+    own, recipe, rate = tokenizer.lexicons[size], tokenizer.recipe, tokenizer.encoder.body.rate
+    seeds = [(recipe.seed + offset) % 2**31 for offset in range(1, OTHER_SEEDS + 1)]
+    config, features, breaks = replace(recipe.lexicon, sizes=[size]), sample.features, sample.breaks
+
+    def actons_with(seed: int) -> np.ndarray:
+        other = build_lexicons(features, config, rate, seed, "cpu", breaks, natural_seconds=own.seconds or 0.0)[size]
+        return decoded_runs(features, breaks, replace(other, lag=own.lag))
+
     try:
-        others = [reclustered(tokenizer, [take.recording for take in corpus], size, seed) for seed in seeds]
-    except ActonError:  # the encoder has already run on it, so only the clustering can have failed
-        return (), f"this data has too few different frames to cluster into {size} actons."
-    return others, f"the same encoder, re-clustered on this data with seeds {' and '.join(map(str, seeds))}"
+        others = list(in_threads(actons_with, seeds))
+    except ActonError:
+        return [], f"this data has too few different frames to cluster into {size} actons."
+    ours, words = decoded_runs(features, breaks, own), " and ".join(map(str, seeds))
+    return [(ours, theirs) for theirs in others], f"the same encoder, re-clustered on this data with seeds {words}"

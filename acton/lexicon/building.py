@@ -1,20 +1,21 @@
 """From the training motion's features to lexicons of several sizes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
-import torch
 
 from acton.errors import ActonError
 from acton.lexicon.config import LexiconConfig
+from acton.lexicon.distances import nearest_column, squared_distances
 from acton.lexicon.duration import penalty_for
 from acton.lexicon.kmeans import cluster, member_means
 from acton.lexicon.lexicon import Lexicon, decode
-from acton.lexicon.neighbours import nearest_columns, squared_distances
 from acton.lexicon.phrases import learn_phrases
+from acton.methods.encoder import Device
 from acton.motion.geometry import unit
 from acton.motion.runs import run_bounds
+from acton.parallel import in_threads
 
 SPREAD_FRAMES = 8192
 LEAST_SPREAD = 1e-10
@@ -29,7 +30,7 @@ def build_lexicons(
     config: LexiconConfig,
     rate: float,
     seed: int,
-    device: torch.device,
+    device: Device,
     breaks: Sequence[int] = (),
     with_phrases: bool = False,
     natural_seconds: float = 0.0,
@@ -40,25 +41,32 @@ def build_lexicons(
     if sample.var(0, dtype=np.float64).sum() <= LEAST_SPREAD * np.square(sample).sum(1).mean():
         raise ActonError("the lexicon collapsed: every frame has the same features.")
     seconds = natural_seconds if config.seconds == "auto" else config.seconds or 0.0
-    lexicons, lag = dict[int, Lexicon](), config.lag_frames(rate, seconds)
-    for size, centroids in cluster(features, sizes, seed, device).items():
-        actons, lexicon = nearest_columns(features, centroids)[0], Lexicon(centroids, 0.0, lag)
+    lag = config.lag_frames(rate, seconds)
+
+    def finished(rung: tuple[int, Callable[[], np.ndarray]]) -> Lexicon | ActonError:
+        size, lexicon = rung[0], Lexicon(rung[1](), 0.0, lag)
+        actons = nearest_column(features, lexicon.centroids)
         if (used := np.count_nonzero(np.bincount(actons))) < max(size / 2, 2):
-            if lexicons and not config.sizes:
-                break
-            raise ActonError(f"the lexicon collapsed: the training frames use only {used} of its {size} actons.")
+            return ActonError(f"the lexicon collapsed: the training frames use only {used} of its {size} actons.")
         if seconds:
             lexicon = _with_duration(lexicon, features, ends, seconds * rate, seed)
-            actons = _decoded(features, ends, lexicon)
+            actons = decoded_runs(features, ends, lexicon)
         order = np.argsort(-np.bincount(actons, minlength=size), kind="stable")
-        sentences = np.split(order.argsort()[actons], ends)
         starts = np.union1d(run_bounds(actons)[0], [*ends, len(actons)])
-        lexicons[size] = replace(
+        return replace(
             lexicon,
             centroids=lexicon.centroids[order],
-            phrases=learn_phrases(sentences, size, rate) if with_phrases else None,
+            phrases=learn_phrases(np.split(order.argsort()[actons], ends), size, rate) if with_phrases else None,
             seconds=float(np.median(np.diff(starts)) / rate),
         )
+
+    lexicons: dict[int, Lexicon] = {}
+    for lexicon in in_threads(finished, cluster(features, sizes, seed, device)):
+        if isinstance(lexicon, ActonError):
+            if lexicons and not config.sizes:
+                break
+            raise lexicon
+        lexicons[len(lexicon.centroids)] = lexicon
     return lexicons
 
 
@@ -76,7 +84,7 @@ def _with_duration(lexicon: Lexicon, features: np.ndarray, ends: np.ndarray, fra
 
     lexicon = calibrated(lexicon.centroids)
     for _ in range(REFINEMENTS):
-        means, counts = member_means(features, _decoded(features, ends, lexicon), len(lexicon.centroids))
+        means, counts = member_means(features, decoded_runs(features, ends, lexicon), len(lexicon.centroids))
         lexicon = replace(lexicon, centroids=np.where(counts[:, None] > 0, means, lexicon.centroids))
     centroids, lengths = lexicon.centroids, np.linalg.norm(runs[0], axis=1)
     if np.allclose(lengths, 1, atol=1e-3):  # else a broad acton, whose mean is short, would draw frames from the others
@@ -84,5 +92,6 @@ def _with_duration(lexicon: Lexicon, features: np.ndarray, ends: np.ndarray, fra
     return calibrated(centroids)
 
 
-def _decoded(features: np.ndarray, ends: np.ndarray, lexicon: Lexicon) -> np.ndarray:
+def decoded_runs(features: np.ndarray, ends: Sequence[int] | np.ndarray, lexicon: Lexicon) -> np.ndarray:
+    """Each frame's acton, where a new run starts at each of `ends`."""
     return np.concatenate([decode([piece], [lexicon])[0][0] for piece in np.split(features, ends)])

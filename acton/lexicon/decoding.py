@@ -17,7 +17,7 @@ class Decoder:
         self._costs = np.zeros(size)
         self._starts = np.zeros(size, np.int64)
         self._totals = np.zeros(size)
-        self._pieces: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
+        self._pieces: list[tuple[np.ndarray, ...]] = []
 
     def push(self, distances: np.ndarray) -> None:
         """(frames, K) squared distances."""
@@ -29,8 +29,11 @@ class Decoder:
 
         The exact optimum; or with `lag`, each frame as the best path had it that many frames later.
         """
-        actons, starts, means = (np.concatenate(parts) for parts in zip(*self._pieces, strict=True))
-        starts = np.maximum(starts - (self.frames - len(starts)), 0)
+        if len(self._pieces) > 1:
+            self._pieces = [tuple(map(np.concatenate, zip(*self._pieces, strict=True)))]
+        actons, starts, means = self._pieces[0]
+        if forgotten := self.frames - len(starts):
+            starts = np.maximum(starts - forgotten, 0)
         last_frames = _exact(starts) if lag is None else _lagged(starts, lag)
         return actons[last_frames], means[last_frames]
 
@@ -38,7 +41,7 @@ class Decoder:
         """The actons of `path(lag)` that later frames can't change. Their frames are forgotten, which bounds memory."""
         actons = self.path(lag)[0]
         count = len(actons) if last else max(len(actons) - lag, 0)
-        rest, starts, means = (np.concatenate(parts)[count:].copy() for parts in zip(*self._pieces, strict=True))
+        rest, starts, means = (part[count:].copy() for part in self._pieces[0])
         self._pieces = [(rest, starts, means)]
         return actons[:count]
 
@@ -62,21 +65,26 @@ def _advance(
     frames, size = distances.shape
     best_actons, best_starts = np.empty(frames, np.int32), np.empty(frames, np.int64)
     means = np.empty(frames, np.float32)
+    best, least = 0, 0.0
     for frame in range(frames):
-        row = distances[frame]
+        row, now = distances[frame], first + frame
+        for acton in range(size):  # masks in place of branches, so that it is vectorised
+            cost, distance = costs[acton] - least, np.float64(row[acton])
+            starts[acton] += (now - starts[acton]) & -np.int64(cost > penalty)
+            totals[acton] = totals[acton] * (1.0 if cost <= penalty else 0.0) + distance
+            costs[acton] = min(cost, penalty) + distance
+        # The last frame's best is usually this one's too, which is quicker to check than to find.
+        least, rivals = costs[best], 0
         for acton in range(size):
-            switches = costs[acton] > penalty
-            starts[acton] = first + frame if switches else starts[acton]
-            totals[acton] = (0.0 if switches else totals[acton]) + row[acton]
-            costs[acton] = min(costs[acton], penalty) + row[acton]
-        best, least = 0, costs[0]
-        for acton in range(1, size):
-            if costs[acton] < least:
-                best, least = acton, costs[acton]
-        for acton in range(size):
-            costs[acton] -= least
+            rivals += costs[acton] <= least
+        if rivals > 1:
+            best, least = 0, costs[0]
+            for acton in range(1, size):
+                if costs[acton] < least:
+                    best, least = acton, costs[acton]
         best_actons[frame], best_starts[frame] = best, starts[best]
-        means[frame] = totals[best] / (first + frame + 1 - starts[best])
+        means[frame] = totals[best] / (now + 1 - starts[best])
+    costs -= least
     return best_actons, best_starts, means
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from acton.lexicon.neighbours import nearest_columns, squared_distances
+from acton.lexicon.distances import least_distances, squared_distances
 from acton.methods.statistics import facing_ahead, speeds_of, windowed
 from acton.motion.body import Body
 from acton.motion.geometry import body_size, hip_centre, norms
@@ -48,7 +48,7 @@ class Familiarity:
 
     def unlikeness(self, motion: np.ndarray, body: Body) -> np.ndarray:
         """Per frame of a stretch: the share of training motion that is nearer to another performer's than this is."""
-        distances = nearest_columns(_descriptions(motion, body), self.examples)[1]
+        distances = least_distances(_descriptions(motion, body), self.examples)
         ranks = np.interp(distances, self.usual, np.linspace(0, 1, len(self.usual))).astype(np.float32)
         return ranks.repeat(reach(body)[2])[: len(motion)]
 

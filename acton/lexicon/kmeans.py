@@ -4,13 +4,16 @@ Clustering happens in a principal subspace, and each K starts from a smaller one
 centroids for a K are the same whichever other sizes are asked for.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
-import torch
 from scipy.sparse import csc_array
 
-from acton.lexicon.neighbours import Neighbours, nearest_columns, squared_distances
+from acton.lexicon.distances import least_distances, nearest_column, squared_distances
+from acton.lexicon.neighbours import Neighbours
+from acton.methods.encoder import Device
+from acton.parallel import one_blas_thread, product
 
 KEPT_VARIANCE = 0.9
 MOST_DIMENSIONS = 96
@@ -23,8 +26,13 @@ SEED_CANDIDATES = 256
 SPARE_CENTROIDS = 15
 
 
-def cluster(features: np.ndarray, sizes: Sequence[int], seed: int, device: torch.device) -> dict[int, np.ndarray]:
-    """(frames, width) float32 -> for each size, (size, width) centroids."""
+def cluster(
+    features: np.ndarray, sizes: Sequence[int], seed: int, device: Device
+) -> Iterator[tuple[int, Callable[[], np.ndarray]]]:
+    """(frames, width) float32 -> each size in rising order, with a call that gives its (size, width) centroids.
+
+    The call may be made on another thread, while the next size is climbed to.
+    """
     order = np.random.default_rng(seed).permutation(len(features))
     points = _in_principal_subspace(features, order[:SAMPLE_FRAMES])[order]
     neighbours = Neighbours(device)
@@ -51,18 +59,17 @@ def cluster(features: np.ndarray, sizes: Sequence[int], seed: int, device: torch
 
     def in_full_space(centroids: np.ndarray) -> np.ndarray:
         members = np.empty(len(points), int)
-        members[order] = nearest(centroids, points)
+        members[order] = nearest_column(points, centroids)
         means, counts = member_means(features, members, len(centroids))
         means[counts == 0] = means[counts.argmax()]  # a copy: never nearer than the original, so never used
         return means
 
-    results, centroids, rungs = {}, points[:1], _ladder()
+    centroids, rungs = points[:1], _ladder()
     rung = next(rungs)
     for size in sorted(set(sizes)):
         while rung <= size:
             centroids, rung = grow(centroids, rung), next(rungs)
-        results[size] = in_full_space(centroids if len(centroids) == size else grow(centroids, size))
-    return results
+        yield size, partial(in_full_space, centroids if len(centroids) == size else grow(centroids, size))
 
 
 def member_means(features: np.ndarray, members: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -85,17 +92,18 @@ def _ladder() -> Iterator[int]:
 def _in_principal_subspace(features: np.ndarray, sample_rows: np.ndarray) -> np.ndarray:
     sample = features[sample_rows]
     centred = sample - sample.mean(0)
-    variances, axes = (part.numpy() for part in torch.linalg.eigh(torch.from_numpy(_product(centred.T, centred))))
+    with one_blas_thread:
+        variances, axes = np.linalg.eigh(centred.T @ centred)
     kept = np.searchsorted(variances[::-1].cumsum(), KEPT_VARIANCE * variances.sum()) + 1
     basis = np.ascontiguousarray(axes[:, ::-1][:, : min(max(kept, 32), MOST_DIMENSIONS)])
-    points = _product(features, basis)
+    points = product(features, basis)
     return np.asarray(points - points[sample_rows].mean(0))
 
 
 def _with_more_centroids(centroids: np.ndarray, size: int, points: np.ndarray, seed: int) -> np.ndarray:
     """Greedy k-means++: of candidates drawn by squared distance, adds those that lower the inertia most."""
     rng = np.random.default_rng([seed, size])
-    nearest = nearest_columns(points, centroids)[1]
+    nearest = least_distances(points, centroids)
     while missing := min(size - len(centroids), SEED_CANDIDATES // 2):
         odds = nearest.astype(np.float64) + 1e-30
         candidates = points[rng.choice(len(points), SEED_CANDIDATES, p=odds / odds.sum())]
@@ -124,8 +132,3 @@ def _merged_down(centroids: np.ndarray, counts: np.ndarray, size: int) -> np.nda
         centroids[kept] += (centroids[dropped] - centroids[kept]) * weights[dropped] / weights[kept]
         centroids, weights = np.delete(centroids, dropped, 0), np.delete(weights, dropped)
     return centroids
-
-
-def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Through torch, which shares its threads with faiss. numpy's own would spin against them and halve the speed."""
-    return (torch.from_numpy(left) @ torch.from_numpy(right)).numpy()

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from acton.lexicon.decoding import Decoder
-from acton.lexicon.neighbours import blocks_of, squared_distances
+from acton.lexicon.distances import blocks_of, squared_distances, squares_of
 from acton.lexicon.phrases import Phrasebook
+from acton.parallel import one_blas_thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +24,19 @@ class Lexicon:
     seconds: float | None = None
     """The median duration of its actons in the training motion. Not known of one saved before format 3."""
 
+    @cached_property
+    def squares(self) -> np.ndarray:
+        return squares_of(self.centroids)
+
 
 def decode(pieces: Iterable[np.ndarray], lexicons: Sequence[Lexicon]) -> list[tuple[np.ndarray, np.ndarray]]:
     """Consecutive pieces of one stretch's features -> for each lexicon, its `Decoder.path`."""
     decoders = [Decoder(len(lexicon.centroids), lexicon.penalty) for lexicon in lexicons]
     for piece in pieces:
-        for decoder, lexicon in zip(decoders, lexicons, strict=True):
-            for block in blocks_of(piece, len(lexicon.centroids)):
-                decoder.push(squared_distances(block, lexicon.centroids))
+        of_rows = squares_of(piece)
+        with one_blas_thread:
+            for decoder, lexicon in zip(decoders, lexicons, strict=True):
+                size = len(lexicon.centroids)
+                for block, squares in zip(blocks_of(piece, size), blocks_of(of_rows, size), strict=True):
+                    decoder.push(squared_distances(block, lexicon.centroids, (squares, lexicon.squares)))
     return [decoder.path(lexicon.lag) for decoder, lexicon in zip(decoders, lexicons, strict=True)]

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from acton.errors import ActonError
 from acton.lexicon.channel import Channel
+from acton.methods.encoder import Device
 from acton.motion.body import Body
 
 LONGEST_CHUNK_SECONDS = 10.0
@@ -19,15 +19,15 @@ class Reach:
     """What a frame's features depend on, in frames at the model's rate."""
 
     channel: Channel
-    device: torch.device
+    device: Device
     behind: int
     ahead: int
     chunked: bool
     """The method encodes in short chunks of a fixed length, which live must cut as offline does."""
 
     @classmethod
-    def of(cls, channel: Channel, device: torch.device) -> Reach:
-        method = channel.method
+    def of(cls, channel: Channel, device: Device) -> Reach:
+        method = channel.encoder
         if method.chunk_frames <= LONGEST_CHUNK_SECONDS * method.body.rate:
             return cls(channel, device, method.chunk_frames, method.chunk_frames, True)
         reach = cls(channel, device, method.context_frames, method.ahead_frames, False)
@@ -44,7 +44,7 @@ class Reach:
 
     def aligned(self, frame: int) -> int:
         """The latest frame, up to this one, at which a window may start."""
-        return max(frame - frame % self.channel.method.stride_frames, 0)
+        return max(frame - frame % self.channel.encoder.stride_frames, 0)
 
     def features(self, poses: np.ndarray, first: int = 0) -> np.ndarray:
         """Of `poses[first:]`. The path starts anew in each window, so travel never piles up."""
@@ -59,7 +59,7 @@ class Reach:
         whole = self.features(poses)[now]
         windowed = self.features(poses[now - self.memory : now + self.ahead + 1], body.memory_frames)[self.behind]
         if not np.linalg.norm(windowed - whole) <= TOLERANCE * np.linalg.norm(whole):
-            windows = " with model.windows=true, or" if hasattr(self.channel.method.config, "windows") else ""
+            windows = " with model.windows=true, or" if hasattr(self.channel.encoder.config, "windows") else ""
             raise ActonError(
                 "this model's features depend on the whole recording, so it can't run live;"
                 f" fit one{windows} with the default method."
@@ -79,7 +79,7 @@ class LiveEncoder:
         reach, pieces = self.reach, []
         self._poses, self._frames = np.concatenate([self._poses, poses]), self._frames + len(poses)
         if reach.chunked:
-            length, context = reach.channel.method.chunk_frames, reach.channel.method.context_frames
+            length, context = reach.channel.encoder.chunk_frames, reach.channel.encoder.context_frames
             while (start := max(self._done - context, 0)) + length < self._frames:
                 pieces.append(self._encode(start, start + length, start + length - context))
             if last:
@@ -87,7 +87,7 @@ class LiveEncoder:
         elif (until := self._frames - (0 if last else reach.ahead)) > self._done:
             pieces.append(self._encode(reach.aligned(self._done - reach.behind), self._frames, until))
         self._poses = self._poses[
-            -(self._frames - self._done + reach.memory + reach.channel.method.stride_frames) :
+            -(self._frames - self._done + reach.memory + reach.channel.encoder.stride_frames) :
         ].copy()
         return pieces
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from acton.lexicon.decoding import Decoder
+from acton.lexicon.distances import squared_distances
 from acton.lexicon.familiarity import Familiarity
 from acton.lexicon.lexicon import Lexicon
-from acton.lexicon.neighbours import squared_distances
 from acton.live.encoding import LiveEncoder, Reach
 from acton.live.windows import LiveUnlikeness
 from acton.motion.body import nearest_frames, poses_at, resampled_length

@@ -100,7 +100,7 @@ class LiveTokenizer:
         require(lag_seconds is None or 0 <= lag_seconds <= 60, "lag_seconds must be from 0 to 60.")
         chosen = tokenizer.channel(channel)
         self._lexicon = chosen.lexicons[tokenizer.choose_size(k)]
-        self._body, self._reach = chosen.body, Reach.of(chosen, tokenizer.device)
+        self._body, self._reach = chosen.body, Reach.of(chosen, tokenizer.place)
         lag = self._lexicon.lag
         if lag is None or lag_seconds is not None:
             lag = int((USUAL_LAG_SECONDS if lag_seconds is None else lag_seconds) * self._body.rate + 1e-6)

@@ -19,9 +19,9 @@ from acton.methods.batches.replays import Replays, draw_replays
 from acton.methods.batches.restyling import restyled
 from acton.methods.objectives.moment_contrast import moment_contrast
 from acton.methods.phased_statistics import PhasedStatistics, PhasedStatisticsConfig
-from acton.methods.smoothing import TORSO_METRES, body_relative, hann_mean, velocity
+from acton.methods.smoothing import body_relative, hann_mean, velocity
 from acton.motion.body import Body
-from acton.motion.geometry import core_joints, hip_centre
+from acton.motion.geometry import TORSO_METRES, core_joints, hip_centre
 from acton.motion.skeleton import CORE, CORE_JOINTS
 from acton.networks.dilated import DilatedConvolutions
 from acton.settings import Settings, require
@@ -73,7 +73,7 @@ _TRAIN: Settings = {"learning_rate": 2e-3, "weight_decay": 0.05, "clip": 1.0}
 class AlignedStatistics(PhasedStatistics, LearnedMethod):
     Config = AlignedStatisticsConfig
     config: AlignedStatisticsConfig
-    prepared_per_part = False
+    prepared_per_part = is_threaded = False
     presets: ClassVar[Mapping[str, Settings]] = {
         "paper": _SHARED | {"train": _TRAIN | {"steps": 2000}},
         "small": _SHARED | {"model": {"network_width": 128, "crops": 24}, "train": _TRAIN | {"steps": 1000}},

@@ -3,21 +3,21 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from acton.methods.batches.bank import MotionBank
+from acton.methods.encoder import Device, Encoder
 from acton.motion.body import Body
-from acton.settings import Settings
 
 
-class Method(nn.Module):
-    """Turns motion into one vector per frame. Its parameters and buffers are saved with the tokenizer."""
+class Method(Encoder, nn.Module):
+    """Turns motion into one vector per frame. Its parameters and buffers are saved with the tokenizer.
 
-    Config: ClassVar[type]
-    """A dataclass with defaults: the settings under `model.`."""
-    presets: ClassVar[Mapping[str, Settings]] = {}
-    """Per size, the settings that differ from the defaults, such as {"tiny": {"train.steps": 10}}."""
+    `Config`, `presets` and the reach of its frames are declared in `Encoder`.
+    """
+
     encoding_settings: ClassVar[frozenset[str]] = frozenset()
     """Fields of Config that training does not read. Variants that differ only in these share one training."""
     prepared_per_part: ClassVar[bool] = False
@@ -38,29 +38,6 @@ class Method(nn.Module):
         """The form of the motion in the bank. A 2D method may ask for 3D motion, to project it itself."""
         return self.body
 
-    @property
-    def chunk_frames(self) -> int:
-        """The most frames that `encode` is given at once."""
-        return 5000
-
-    @property
-    def context_frames(self) -> int:
-        """Where a recording is cut into chunks, how many frames each output keeps on either side."""
-        return 250
-
-    @property
-    def ahead_frames(self) -> int:
-        """How many later frames an output depends on, which live tokenization waits for."""
-        return self.context_frames
-
-    @property
-    def stride_frames(self) -> int:
-        """For a method that works on every so many frames: each chunk then starts at a multiple of it."""
-        return 1
-
-    def frames_in(self, seconds: float) -> int:
-        return round(seconds * self.body.rate)
-
     def prepare(self, bank: MotionBank, upstream: Mapping[str, Method]) -> None:
         """Called before any training, with the training motion and the fitted methods that this one `needs`."""
 
@@ -71,6 +48,13 @@ class Method(nn.Module):
     def backbone(self, motion: Tensor) -> Tensor:
         """The features that a segmenter is fine-tuned on, in the same shape."""
         return self.encode(motion)
+
+    def encode_arrays(self, motion: np.ndarray, device: Device) -> np.ndarray:
+        with torch.no_grad():
+            return self.encode(torch.from_numpy(motion).to(device)).float().cpu().numpy()
+
+    def as_method(self, device: torch.device) -> Method:
+        return self
 
 
 class Learner[Data](nn.Module):

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
-import torch
 
-from acton.methods.base import Method
+from acton.methods.encoder import Device, Encoder
 
 BATCH_FRAMES = 4096
 
 
-def encode_in_pieces(method: Method, motion: np.ndarray, device: torch.device) -> Iterator[np.ndarray]:
+def encode_in_pieces(method: Encoder, motion: np.ndarray, device: Device) -> Iterator[np.ndarray]:
     """(frames, joints, dims) -> consecutive pieces of (frames, features). Long motion goes in overlapping chunks."""
     frames, context, stride = len(motion), method.context_frames, method.stride_frames
     length = min(method.chunk_frames, frames)
@@ -19,12 +18,10 @@ def encode_in_pieces(method: Method, motion: np.ndarray, device: torch.device) -
     chunks_per_batch, done = max(BATCH_FRAMES // length, 1) if stride == 1 else 1, 0
     for first in range(0, len(starts), chunks_per_batch):
         batch = starts[first : first + chunks_per_batch]
-        with torch.no_grad():
-            chunks = torch.from_numpy(np.stack([motion[start : start + length] for start in batch])).to(device)
-            features = method.encode(chunks).float().cpu().numpy()
+        features = method.encode_arrays(np.stack([motion[start : start + length] for start in batch]), device)
         kept = []
         for start, chunk in zip(batch, features, strict=True):
             end = frames if start == starts[-1] else start + length - context
             kept.append(chunk[done - start : end - start])
             done = end
-        yield np.concatenate(kept)
+        yield kept[0] if len(kept) == 1 else np.concatenate(kept)

@@ -14,8 +14,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from acton.methods.invariant_statistics import InvariantStatistics, InvariantStatisticsConfig
+from acton.methods.invariant_statistics import InvariantStatistics
 from acton.methods.statistics import unit_rows, windowed
+from acton.methods.statistics_encoder import InvariantStatisticsConfig
 from acton.motion.geometry import core_joints
 from acton.settings import Settings, require
 

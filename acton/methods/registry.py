@@ -7,12 +7,29 @@ so adding one changes no file that the others run.
 import pkgutil
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from acton.errors import ActonError, first_line
-from acton.methods.base import Method
+from acton.methods.encoder import Encoder
+
+if TYPE_CHECKING:
+    from acton.methods.base import Method
+
+WITHOUT_TORCH = {"invariant_statistics": ("acton.methods.statistics_encoder", "StoredStatistics")}
+"""Methods whose saved models open as a plain `Encoder`, which is made of a config, a body and the saved arrays."""
+
+
+def find_encoder(name: str) -> type[Encoder]:
+    """The class that has the method's `Config` and `presets`, and is the quickest to import."""
+    if name not in WITHOUT_TORCH:
+        return find_method(name)
+    module, attribute = WITHOUT_TORCH[name]
+    return cast(type[Encoder], getattr(import_module(module), attribute))
 
 
 def find_method(name: str) -> type[Method]:
+    from acton.methods.base import Method
+
     if ":" not in name:
         if found := _built_in(name):
             return found
@@ -36,6 +53,8 @@ def _module_names() -> list[str]:
 
 
 def _built_in(name: str) -> type[Method] | None:
+    from acton.methods.base import Method
+
     if name not in _module_names():
         return None
     found = getattr(import_module(f"acton.methods.{name}"), name.title().replace("_", ""), None)

@@ -7,8 +7,6 @@ from acton.motion.geometry import facing_forward, hip_centre, leftward
 from acton.motion.skeleton import Skeleton
 
 BLOCK = 64
-TORSO_METRES = 0.5
-"""Of the core body at its standard size."""
 
 
 def hann_mean(x: Tensor, radius: int) -> Tensor:

@@ -9,8 +9,9 @@ from torch import Tensor, nn
 
 from acton.methods.base import LearnedMethod, Method
 from acton.methods.batches.bank import MotionBank
-from acton.methods.smoothing import TORSO_METRES, body_relative
+from acton.methods.smoothing import body_relative
 from acton.motion.body import Body
+from acton.motion.geometry import TORSO_METRES
 from acton.networks.codebook import Codebook
 from acton.networks.joint_convolution import JointConvolution
 from acton.settings import Settings, require

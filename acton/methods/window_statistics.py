@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 
 from acton.methods.base import Method
-from acton.methods.smoothing import TORSO_METRES, body_relative
+from acton.methods.smoothing import body_relative
 from acton.methods.statistics import speeds_of, window_statistics
+from acton.motion.geometry import TORSO_METRES
 from acton.settings import require
 
 

@@ -82,7 +82,7 @@ def _matches(found: Spans, truth: Spans, iou: float, official: bool) -> np.ndarr
     return _greedy_matches(starts, ends, true_starts, true_ends, np.maximum.accumulate(true_ends), iou, official)
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _greedy_matches(
     starts: np.ndarray,
     ends: np.ndarray,

@@ -1,13 +1,15 @@
 """How far two lexicons agree on the same frames, whatever they call their actons."""
 
+import math
+
 import numpy as np
+from numba import njit
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import adjusted_mutual_info_score
 
-from acton.metrics.information import contingency
+from acton.metrics.information import contingency, entropy
 
-MOST_FRAMES = 100_000
-"""More are sampled down, since the adjustment for chance takes O(K x frames)."""
+TAIL_DEVIATIONS = 10
+"""A count that is further from its mean has no chance worth adding up."""
 
 
 def matched_overlaps(actons: np.ndarray, others: np.ndarray, size: int) -> np.ndarray:
@@ -22,8 +24,25 @@ def matched_overlaps(actons: np.ndarray, others: np.ndarray, size: int) -> np.nd
 
 def adjusted_mutual_information(actons: np.ndarray, others: np.ndarray) -> float:
     """1 for the same division of the frames, and about 0 for an unrelated one."""
-    frames = np.random.default_rng(0).choice(len(actons), min(len(actons), MOST_FRAMES), replace=False)
-    return float(adjusted_mutual_info_score(actons[frames], others[frames]))
+    joint = contingency(actons, others)
+    rows, columns = joint.sum(1), joint.sum(0)
+    mean, chance = (entropy(rows) + entropy(columns)) / 2, _expected_information(rows, columns)
+    return (2 * mean - entropy(joint) - chance) / (mean - chance) if mean - chance > 1e-9 else 1.0
+
+
+@njit(cache=True)
+def _expected_information(rows: np.ndarray, columns: np.ndarray) -> float:
+    """In bits, of random tables with these totals (Vinh et al. 2010). scikit-learn's takes seconds."""
+    total, expected = rows.sum(), 0.0
+    logs = np.array([math.lgamma(count + 1) for count in range(total + 1)])
+    for a in rows:
+        for b in columns:
+            usual, ways = a * b / total, logs[a] + logs[b] + logs[total - a] + logs[total - b] - logs[total]
+            reach = TAIL_DEVIATIONS * (math.sqrt(usual) + 1)
+            for n in range(max(a + b - total, 1, int(usual - reach)), min(a, b, int(usual + reach)) + 1):
+                chance = math.exp(ways - logs[n] - logs[a - n] - logs[b - n] - logs[total - a - b + n])
+                expected += chance * n / total * math.log2(n / usual)
+    return expected
 
 
 def cohens_kappa(actons: np.ndarray, others: np.ndarray) -> float:

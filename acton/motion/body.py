@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from acton.errors import ActonError
 from acton.motion.geometry import core_point, hip_centre, squared_length
-from acton.motion.lifting.network import LifterNetwork
 from acton.motion.lifting.recordings import lift_recording
 from acton.motion.lifting.stored import LATEST_LIFTER, shipped_lifter
 from acton.motion.proportions import core_body
@@ -20,6 +19,9 @@ from acton.motion.runs import true_runs
 from acton.motion.skeleton import CORE, CORE_JOINTS, Skeleton
 from acton.motion.standard import at_standard_size, memory_frames
 from acton.notices import notify
+
+if TYPE_CHECKING:
+    from acton.motion.lifting.network import LifterNetwork
 
 BodyKind = Literal["standard", "core", "all"]
 STILL_METRES = 0.003

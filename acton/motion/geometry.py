@@ -65,6 +65,8 @@ SIZE_BONES = [
     for side in ("left", "right")
     for a, b in [("shoulder", "elbow"), ("elbow", "wrist"), ("shoulder", "hip"), ("hip", "knee"), ("knee", "ankle")]
 ]
+TORSO_METRES = 0.5
+"""Of the core body at its standard size."""
 ADULT_SIZE = 3.7
 """The summed length of SIZE_BONES, in metres, of a person about 1.7 m tall."""
 

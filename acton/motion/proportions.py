@@ -19,10 +19,10 @@ SPANS = {
 """These depend on the layout and, in 2D, on the view."""
 
 
-def sampled(positions: np.ndarray) -> np.ndarray:
+def sampled(positions: np.ndarray, most: int = SAMPLE_FRAMES) -> np.ndarray:
     """(poses, joints, dims) in float64, spread evenly over the tracked frames of (people, frames, joints, dims)."""
     people, frames = np.nonzero(np.isfinite(positions[..., 0]).any(-1))
-    chosen = np.linspace(0, len(frames) - 1, min(len(frames), SAMPLE_FRAMES)).astype(int)
+    chosen = np.linspace(0, len(frames) - 1, min(len(frames), most)).astype(int)
     return positions[people[chosen], frames[chosen]].astype(np.float64)
 
 

@@ -79,7 +79,7 @@ class Survey:
 
     @cached_property
     def histograms(self) -> dict[str, Histogram]:
-        frame = 1 / min(self.tokenizer.method.body.rate, *(take.recording.fps for take in self.corpus))
+        frame = 1 / min(self.tokenizer.encoder.body.rate, *(take.recording.fps for take in self.corpus))
         return {
             "durations": histogram(self.segments["seconds"].to_numpy(), frame),
             "instances": histogram(self.actons["instances"].to_numpy(), 1),

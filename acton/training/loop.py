@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,41 +11,10 @@ from acton.errors import ActonError
 from acton.hardware import autocast, seeded
 from acton.methods.base import Learner
 from acton.process import release_freed_memory
-from acton.settings import require
+from acton.training.config import TrainConfig
 
 REPORT_STEPS = 10
 """Reading the loss makes the host wait for the GPU, so it is read only this often."""
-
-
-@dataclass(kw_only=True)
-class TrainConfig:
-    steps: int = 1000
-    learning_rate: float = 2e-4
-    """The peak: reached linearly over `warmup`, then decayed."""
-    decay: Literal["cosine", "steps", "none"] = "cosine"
-    """steps: to a tenth after 60% of the steps, and to a hundredth after 80%."""
-    warmup: float = 0.1
-    """Share of the steps."""
-    weight_decay: float = 1e-6
-    clip: float = 0.5
-    """The largest gradient norm."""
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"
-
-    def __post_init__(self) -> None:
-        require(self.steps >= 0, "train.steps can't be negative.")
-        require(self.learning_rate > 0 and self.clip > 0, "train.learning_rate and train.clip must be above 0.")
-        require(0 <= self.warmup <= 1, "train.warmup is a share of the steps, from 0 to 1.")
-        require(self.weight_decay >= 0, "train.weight_decay can't be negative.")
-
-    def rate_at(self, step: int) -> float:
-        warm = round(self.warmup * self.steps)
-        if step < warm:
-            return self.learning_rate * (step + 1) / warm
-        if self.decay == "none":
-            return self.learning_rate
-        if self.decay == "steps":
-            return self.learning_rate / 10 ** sum(step >= share * self.steps for share in (0.6, 0.8))
-        return self.learning_rate * (1 + math.cos(math.pi * (step - warm) / (self.steps - warm))) / 2
 
 
 class Trainer:

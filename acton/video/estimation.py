@@ -1,6 +1,5 @@
 """Every pose in a video: its parts are shared among the cores, cached, and joined."""
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from threading import Event, local
 import numpy as np
 
 from acton.errors import ActonError
+from acton.parallel import usable_cores
 from acton.progress import progress_of
 from acton.video.blazepose import BlazePose
 from acton.video.container import Timeline, read_timeline
@@ -77,7 +77,7 @@ def _parts_poses(
 ) -> Iterator[PartPoses]:
     cache, stop, own = PoseCache(path), Event(), local()
     spans = list(pairwise(_bounds(timeline.keyframes, wanted)))
-    threads = min(cores := _cores(), len(spans))
+    threads = min(cores := min(usable_cores(), MOST_THREADS), len(spans))
     parts = [Part(path, timeline, start, end, wanted, optional, cores // threads, stop) for start, end in spans]
     done = {part: (part.end - part.start) * cache.has(str(part.start)) for part in parts}
 
@@ -116,11 +116,3 @@ def _bounds(keyframes: np.ndarray, wanted: np.ndarray) -> list[int]:
         if before[frame] - before[bounds[-1]] >= SHORTEST_PART and before[-1] - before[frame] >= SHORTEST_PART / 4:
             bounds.append(frame)
     return [*bounds, len(wanted)]
-
-
-def _cores() -> int:
-    """Workers of joblib and Ray are told their share through OMP_NUM_THREADS."""
-    from joblib import cpu_count
-
-    share = os.environ.get("OMP_NUM_THREADS", "")
-    return max(min(int(share) if share.isdecimal() else cpu_count(), MOST_THREADS), 1)

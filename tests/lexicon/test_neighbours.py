@@ -37,7 +37,7 @@ def test_neighbours_are_exact(device):
 
 def test_macos_gets_the_same_results_without_faiss(monkeypatch):
     def results():
-        centroids = cluster(KEYS, [12], 0, torch.device("cpu"))[12]
+        centroids = dict(cluster(KEYS, [12], 0, torch.device("cpu")))[12]()
         flags = Candidates(KEYS).near(KEYS[500:530], 2, np.zeros(len(KEYS), bool))
         return cdist(KEYS, centroids, "sqeuclidean").min(1).sum(), flags
 
@@ -79,7 +79,7 @@ def test_the_cpu_takes_over_from_a_card_that_faiss_lacks_or_that_is_full(
 def test_faiss_is_left_with_the_threads_that_it_had(faiss):
     found, callers = faiss.omp_get_max_threads(), torch.get_num_threads() + 3
     faiss.omp_set_num_threads(callers)
-    cluster(KEYS, [4], 0, torch.device("cpu"))
+    list(cluster(KEYS, [4], 0, torch.device("cpu")))
     Candidates(KEYS).near(KEYS[:30], 2, np.zeros(len(KEYS), bool))
     left = faiss.omp_get_max_threads()
     faiss.omp_set_num_threads(found)

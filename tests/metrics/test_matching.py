@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import adjusted_mutual_info_score
 
 from acton.metrics.matching import edit_score, matched, mean_over_frames, overlap_f1
 from acton.metrics.stability import adjusted_mutual_information, matched_overlaps
@@ -74,6 +75,14 @@ def test_overlaps_are_those_of_the_best_match(recordings):
     overlaps = matched_overlaps(ours, theirs, 4)
     assert overlaps.sum() == pytest.approx(best)
     assert all(overlap in (0, *row) for overlap, row in zip(overlaps, iou, strict=True))
+
+
+@pytest.mark.parametrize(("frames", "size"), [(1, 1), (7, 3), (500, 20), (30_000, 12)])
+def test_agreement_is_scikit_learns(frames, size):
+    rng = np.random.default_rng(frames)
+    ours = (size * rng.random(frames) ** 3).astype(int)
+    theirs = np.where(rng.random(frames) < 0.6, ours, rng.integers(size + 2, size=frames))
+    assert adjusted_mutual_information(ours, theirs) == pytest.approx(adjusted_mutual_info_score(ours, theirs))
 
 
 def test_agreement_ignores_names_and_chance():

@@ -5,7 +5,7 @@ from acton import ActonError
 from acton.fitting import begin_fit
 from acton.recipe import Recipe
 from acton.training.checkpoint import load_checkpoint, save_checkpoint
-from acton.training.loop import TrainConfig
+from acton.training.config import TrainConfig
 from support import DEVICES
 
 

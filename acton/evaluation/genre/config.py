@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from acton.settings import Settings, require
-from acton.training.loop import TrainConfig
+from acton.training.config import TrainConfig
 
 PRESETS: dict[str, Settings] = {
     "paper": {},

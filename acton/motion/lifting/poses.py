@@ -1,15 +1,17 @@
 """Running a lifter over one person's poses, at any frame rate. A frame depends on a bounded reach around it."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 from numpy.lib.stride_tricks import sliding_window_view
 
-from acton.motion.lifting.network import LifterNetwork
 from acton.motion.repair.completion import is_enough
 from acton.motion.repair.pipeline import BEHIND_SECONDS, Repaired, repair, unhidden_ahead_frames
 from acton.motion.skeleton import OTHER_SIDE
+
+if TYPE_CHECKING:
+    from acton.motion.lifting.network import LifterNetwork
 
 CHUNK_STEPS = 2000
 
@@ -40,6 +42,8 @@ def reach_frames(network: LifterNetwork, fps: float) -> tuple[int, int]:
 
 def _lifted_steps(network: LifterNetwork, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean of lifting the picture and its mirror image, a chunk at a time."""
+    import torch
+
     (behind, ahead), poses, hips = network.reach, [], []
     for start in range(0, len(points), CHUNK_STEPS):
         first = max(start - behind, 0)

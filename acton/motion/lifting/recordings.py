@@ -1,10 +1,10 @@
 """Lifting all of a skeleton's joints, and all the people of a recording."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from acton.motion.lifting.network import LifterNetwork
 from acton.motion.lifting.poses import lift_poses
 from acton.motion.proportions import core_body
 from acton.motion.recording import Recording
@@ -12,6 +12,9 @@ from acton.motion.repair.completion import TRUNK
 from acton.motion.repair.pipeline import GLITCHES, Repaired
 from acton.motion.skeleton import Skeleton
 from acton.notices import notify
+
+if TYPE_CHECKING:
+    from acton.motion.lifting.network import LifterNetwork
 
 
 def lift_recording(network: LifterNetwork, recording: Recording) -> Recording:

@@ -7,7 +7,7 @@ import numpy as np
 
 from acton.motion.bones import bone_vectors, children_of, tree_order, without_gaps
 from acton.motion.geometry import core_point, heading, hip_centre, leftward, norms, turned, unit
-from acton.motion.proportions import length, sampled
+from acton.motion.proportions import SAMPLE_FRAMES, length, sampled
 from acton.motion.recording import Recording
 from acton.motion.rigs.quaternions import IDENTITY, UP, arc, oriented, product, rotated
 from acton.motion.rigs.rig import Animation, Rig
@@ -22,6 +22,8 @@ SHORTEST_BONE_METRES = 1e-4
 LEAST_WHOLE_SHARE = 0.8
 """Of the poses with a core body, those that must have every joint for the recordings' own skeleton to be used."""
 TETHER_METRES = 0.1
+SAMPLED_POSES = 30_000
+"""Of all the recordings together, to measure the body on."""
 
 
 def why_not_own_skeleton(recordings: Sequence[Recording]) -> str | None:
@@ -33,7 +35,7 @@ def why_not_own_skeleton(recordings: Sequence[Recording]) -> str | None:
     if len(order) < len(own.joints):
         return "the joints are not all linked by bones"
     dims = min(each.dims for each in recordings)
-    poses = np.concatenate([sampled(each.positions)[..., :dims] for each in recordings])
+    poses = np.concatenate([poses[..., :dims] for poses in _samples(recordings)])
     whole, with_core = poses[is_whole(poses)], is_whole(common_body(poses, own)).sum()
     if len(whole) < max(LEAST_WHOLE_SHARE * with_core, 1):
         return "some joints are often lost"
@@ -53,7 +55,7 @@ def require_whole_bodies(recordings: Sequence[Recording]) -> None:
 def derive_rig(recordings: Sequence[Recording], common: bool) -> Rig:
     """With their median bone lengths. It rests in their mean pose, which keeps rotations, and so false twist, small."""
     skeleton, dims = COMMON_BODY if common else recordings[0].skeleton, min(each.dims for each in recordings)
-    samples = [(sampled(each.positions)[..., :dims], each.skeleton) for each in recordings]
+    samples = [(poses[..., :dims], each.skeleton) for poses, each in zip(_samples(recordings), recordings, strict=True)]
     poses = np.concatenate([common_body(*sample) if common else sample[0] for sample in samples])
     require(len(poses := poses[is_whole(poses)]), "no frame has a whole body.")
     bones, lengths = bone_vectors(poses, skeleton.parents), _lengths(poses, skeleton)
@@ -111,6 +113,10 @@ def common_body(poses: np.ndarray, skeleton: Skeleton) -> np.ndarray:
 
 def is_whole(poses: np.ndarray) -> np.ndarray:
     return np.isfinite(np.einsum("fjd->f", poses))
+
+
+def _samples(recordings: Sequence[Recording]) -> list[np.ndarray]:
+    return [sampled(each.positions, min(SAMPLED_POSES // len(recordings) + 1, SAMPLE_FRAMES)) for each in recordings]
 
 
 def _lengths(poses: np.ndarray, skeleton: Skeleton) -> np.ndarray:

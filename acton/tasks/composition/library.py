@@ -21,6 +21,8 @@ LEAST_LIMIT_SHARE = 0.05
 SHORTEST_SECONDS = 0.2
 MOST_INSTANCES = 200
 """Of one acton, so that a step of the chain costs no more in a larger corpus."""
+ENOUGH_FRAMES, ENOUGH_INSTANCES = 100_000, 24
+"""Putting motion on the dancer is slow. Past so many frames, a recording is used only for an acton that has fewer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +48,10 @@ class ClipLibrary:
     ) -> ClipLibrary:
         recordings = {take.name: take.recording for take in corpus}
         tracks, lost, speeds, own_speeds, tables, offset = [], [], [], [], [], 0
-        for (name, person), rows in segments.groupby(["name", "person"], sort=False):
+        for (name, person), rows in _enough(segments, size, rng).groupby(["name", "person"], sort=False):
             recording = recordings[name]
-            step, (animation, seen) = (
-                recording.fps / fps,
-                dancer.track(recording, person - recording.source.first_person),
-            )
+            step = recording.fps / fps
+            animation, seen = dancer.track(recording, person - recording.source.first_person)
             poses = resampled(seen, step)
             first, stop = (np.ceil(rows[edge] / step - 1e-6).clip(0, len(poses)) for edge in ("start", "end"))
             tables.append(rows.assign(first=first.astype(int) + offset, stop=stop.astype(int) + offset))
@@ -96,6 +96,20 @@ class ClipLibrary:
         headings = heading(poses, rig.skeleton)
         flat = turned(poses, -headings).reshape(*frames.shape, -1) / np.sqrt(len(rig.joints))
         return headings.reshape(frames.shape), flat
+
+
+def _enough(segments: pd.DataFrame, size: int, rng: np.random.Generator) -> pd.DataFrame:
+    """Those of recordings that are drawn at random, until there is enough motion and enough of every acton."""
+    actons, lengths = segments["acton"].to_numpy(), (segments["end"] - segments["start"]).to_numpy()
+    if lengths.sum() <= ENOUGH_FRAMES:
+        return segments
+    recordings, frames = list(segments.groupby("name", sort=False).indices.values()), 0
+    counts, is_used = np.zeros(size, int), np.zeros(len(segments), bool)
+    for rows in map(recordings.__getitem__, rng.permutation(len(recordings))):
+        if frames < ENOUGH_FRAMES or counts[actons[rows]].min() < ENOUGH_INSTANCES:
+            is_used[rows], frames = True, frames + lengths[rows].sum()
+            counts += np.bincount(actons[rows], minlength=size)
+    return segments[is_used]
 
 
 def joint_speeds(poses: np.ndarray, fps: float) -> np.ndarray:

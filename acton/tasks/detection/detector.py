@@ -1,8 +1,9 @@
 """Two detectors over actons: the TAN paper's, in which each acton votes for one class, and a soft one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from acton.corpora.corpus import Take
 from acton.lexicon.transcript import NO_ACTON
 from acton.metrics.average_precision import Spans
-from acton.tasks.detection.windows import sliding_windows, suppress
+from acton.tasks.detection.windows import mean_evidence, sliding_windows, suppress
 from acton.tasks.labels import classes_of, label_flags
 from acton.tokenizer import Tokenizer
 
@@ -31,16 +32,20 @@ class Tokenized:
         return cls(take, {size: one.actons for size, one in tokenizer.transcribe(take.recording, sizes).items()})
 
     @cached_property
-    def counts(self) -> dict[int, dict[str, np.ndarray]]:
-        """K -> label -> frames of each acton. The empty label is the background."""
+    def counts(self) -> tuple[list[str], np.ndarray]:
+        """Its labels, of which the empty one is the background, and (actons of every K, labels): their shared frames."""
         flags = label_flags(self.take, classes := classes_of([self.take]))
-        covered = dict(zip(classes, flags.T, strict=True)) | {"": ~flags.any(1)}
-        return {
-            size: {
-                label: np.bincount(actons[(actons != NO_ACTON) & at], minlength=size) for label, at in covered.items()
-            }
-            for size, actons in self.actons.items()
-        }
+        frames, columns = np.nonzero(np.c_[flags, ~flags.any(1)])
+        rows, shape = self.rows(list(self.actons))[:, frames], (sum(self.actons) + 1, len(classes) + 1)
+        return [*classes, ""], np.bincount((rows * shape[1] + columns).ravel(), minlength=prod(shape)).reshape(shape)[
+            :-1
+        ]
+
+    def rows(self, sizes: Sequence[int]) -> np.ndarray:
+        """(sizes x people, frames): actons numbered on through those lexicons. NO_ACTON is the number after the last."""
+        firsts = np.cumsum([0, *sizes])
+        actons = np.stack([self.actons[size] for size in sizes])
+        return np.where(actons == NO_ACTON, firsts[-1], actons + firsts[:-1, None, None]).reshape(-1, actons.shape[2])
 
 
 @dataclass(frozen=True)
@@ -68,11 +73,11 @@ class Detector:
     def __init__(self, labelled: Sequence[Tokenized], classes: Sequence[str]) -> None:
         self.classes = list(classes)
         columns = {label: column for column, label in enumerate(["", *classes])}
-        self._counts = {size: np.zeros((size, len(columns))) for size in labelled[0].actons}
-        for one in labelled:
-            for size, by_label in one.counts.items():
-                for label, frames in by_label.items():
-                    self._counts[size][:, columns[label]] += frames
+        sizes = list(labelled[0].actons)
+        counts = np.zeros((len(columns), sum(sizes)))
+        for labels, frames in (one.counts for one in labelled):
+            counts[[columns[label] for label in labels]] += frames.T
+        self._counts = dict(zip(sizes, np.split(counts.T, np.cumsum(sizes)[:-1]), strict=True))
         truth = true_spans(labelled, classes)
         rates = np.array([one.take.recording.fps for one in labelled])
         self._seconds = (truth.end - truth.start) / rates[truth.recording]
@@ -82,32 +87,43 @@ class Detector:
         # A median deviation, since slips of a frame or two are common in labels.
         self._spread = max(1.48 * float(np.median(abs(logs - self._typical[truth.label]))), LEAST_LOG_SPREAD)
 
-    def detect(self, recordings: Sequence[Tokenized], settings: DetectorSettings, first: int = 0) -> Spans:
-        """The recordings are numbered from `first`."""
-        meanings = {size: self._meanings(size, settings.soft) for size in settings.sizes}
+    def evidence(self, recordings: Sequence[Tokenized], sizes: Sequence[int], soft: bool) -> Iterator[np.ndarray]:
+        """For each recording, (frames, classes): the mean over those lexicons, and over the people who are tracked."""
+        meanings = np.concatenate([self._meanings(size, soft) for size in sizes])
+        meanings = np.pad(meanings, ((0, 1), (0, 0)))  # NO_ACTON is no evidence
+        for one in recordings:
+            tracked = (one.actons[sizes[0]] != NO_ACTON).sum(0)
+            yield mean_evidence(one.rows(sizes), meanings, len(sizes) * np.maximum(tracked, 1))
+
+    def detect(
+        self,
+        recordings: Sequence[Tokenized],
+        settings: DetectorSettings,
+        first: int = 0,
+        evidence: Iterable[np.ndarray] | None = None,
+    ) -> Spans:
+        """The recordings are numbered from `first`. Their `evidence` is given where it is at hand."""
         shortest, longest = np.quantile(self._seconds, [settings.shortest, 0.98])
         seconds = np.geomspace(shortest, longest, SCALES)
         unusual = ((np.log(seconds)[:, None] - self._typical) / self._spread) ** 2 / 2
         weights, parts = np.exp(-settings.duration_prior * unusual), []
-        for number, one in enumerate(recordings, first):
-            tracked = (one.actons[settings.sizes[0]] != NO_ACTON).sum(0)
-            total = sum(meaning[person] for size, meaning in meanings.items() for person in one.actons[size])
-            evidence = total / (len(meanings) * np.maximum(tracked, 1)[:, None])
+        evidence = evidence or self.evidence(recordings, settings.sizes, settings.soft)
+        for number, (one, its) in enumerate(zip(recordings, evidence, strict=True), first):
             lengths = np.maximum(seconds * one.take.recording.fps, 1).round().astype(np.int64)
-            found = sliding_windows(evidence, lengths, weights, settings.contrast, settings.least_score)
+            found = sliding_windows(its, lengths, weights, settings.contrast, settings.least_score)
             starts, ends, labels, scores = found
             kept = suppress(starts, ends, scores, labels * (not settings.across_classes), settings.overlap)
             parts.append(Spans(np.full(len(starts), number), *found).at(kept))
         return Spans.joined(parts)
 
     def _meanings(self, size: int, soft: bool) -> np.ndarray:
-        """(K + 1, classes). The last row, which NO_ACTON picks, is no evidence."""
+        """(K, classes)"""
         counts = self._counts[size]
         if soft:
             meanings = counts / (counts.sum(1, keepdims=True) + PRIOR_FRAMES)
         else:
             meanings = np.eye(counts.shape[1])[counts.argmax(1)]
-        return np.pad(meanings[:, 1:], ((0, 1), (0, 0)))
+        return np.ascontiguousarray(meanings[:, 1:])
 
 
 def true_spans(recordings: Sequence[Tokenized], classes: Sequence[str]) -> Spans:

@@ -90,8 +90,8 @@ def detect_actions(
     corpus = load_corpus(corpus, fps=fps, layout=layout, **hints)
     labelled, rest = divide(corpus)
     sizes, tokenized = sorted(tokenizer.sizes) if k is None else [tokenizer.choose_size(k)], []
-    for take in labelled + rest:
-        tokenized.append(Tokenized.of(take, tokenizer, sizes))
+    for one in tokenizer.channel().each(lambda take: Tokenized.of(take, tokenizer, sizes), labelled + rest):
+        tokenized.append(one)
         if on_progress:
             on_progress(len(tokenized), len(corpus))
     return learn_and_detect(tokenized[: len(labelled)], tokenized[len(labelled) :], kind)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from statistics import fmean
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from acton.corpora.holdout import VALIDATION_FOLDS, held_out
 from acton.metrics.average_precision import Spans, mean_average_precision
+from acton.parallel import in_threads
 from acton.tasks.detection.detector import Detector, DetectorSettings, Tokenized, true_spans
 from acton.tasks.labels import classes_of
 from acton.tokenizer import USUAL_SIZE
@@ -48,16 +49,28 @@ def tune(labelled: Sequence[Tokenized], soft: bool) -> tuple[DetectorSettings, f
     firsts = np.cumsum([0, *(len(scored) for _, scored in folds)])
     truth = true_spans([one for _, scored in folds for one in scored], classes)
 
+    @lru_cache(2)
+    def evidence(sizes: tuple[int, ...]) -> list[list[np.ndarray]]:
+        return [list(detector.evidence(scored, sizes, soft)) for detector, scored in folds]
+
+    @lru_cache(2)
+    def detections(settings: DetectorSettings) -> Spans:
+        each = zip(folds, firsts.tolist(), evidence(settings.sizes), strict=False)
+        return Spans.joined([detector.detect(scored, settings, first, its) for (detector, scored), first, its in each])
+
     @cache
     def quality(settings: DetectorSettings) -> float:
-        numbered = zip(folds, firsts.tolist(), strict=False)
-        found = Spans.joined([detector.detect(scored, settings, first) for (detector, scored), first in numbered])
+        # A window is suppressed only by better ones, so a higher least score just leaves out the weakest.
+        found = detections(replace(settings, least_score=min(settings.least_score, best.least_score)))
+        found = found.at(np.flatnonzero(found.score >= settings.least_score))
+        found = found.at(np.argsort(-found.score, kind="stable"))  # once, rather than for each kind
         return fmean(mean_average_precision(found, truth, iou, kind) for iou in TUNING_IOUS for kind in (False, True))
 
     for _ in range(ROUNDS):
         for name, values in choices.items():
             changes: list[dict[str, Any]] = [{}, *({name: value} for value in values)]
-            best = max([replace(best, **change) for change in changes], key=quality)
+            candidates = list(dict.fromkeys(replace(best, **change) for change in changes))
+            best = candidates[np.argmax(list(in_threads(quality, candidates)))]
     return best, quality(best)
 
 

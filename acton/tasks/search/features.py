@@ -9,11 +9,11 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from acton.methods.encoding import encode_in_pieces
-from acton.methods.smoothing import TORSO_METRES, body_relative, hann_mean, velocity
+from acton.methods.smoothing import body_relative, hann_mean, velocity
 from acton.methods.statistics import speeds_of, window_statistics
 from acton.migration import earlier_body, earlier_model, without_earlier_defaults
 from acton.motion.body import Body
-from acton.motion.geometry import body_size, core_joints, facing_forward, leftward
+from acton.motion.geometry import TORSO_METRES, body_size, core_joints, facing_forward, leftward
 from acton.motion.skeleton import CORE
 from acton.settings import require
 from acton.tokenizer import Tokenizer

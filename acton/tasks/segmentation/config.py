@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from acton.settings import Settings, require
-from acton.training.loop import TrainConfig
+from acton.training.config import TrainConfig
 
 
 @dataclass(kw_only=True)

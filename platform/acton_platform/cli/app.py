@@ -67,7 +67,8 @@ def main() -> None:
             raise
         sys.exit(f"{error.filename}: {error.strerror}.")
     finally:
-        gc.freeze()
+        if "triton" not in sys.modules:  # whose bindings would report what is frozen as leaked
+            gc.freeze()
     sys.exit(status)
 
 

@@ -1,7 +1,9 @@
 """Reading a command's DATA."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from acton.corpora.corpus import Corpus
 from acton.corpora.inputs import Inputs
@@ -21,17 +23,31 @@ def read_corpus(source: str, hints: Settings, outputs: Sequence[Path | None]) ->
     return corpus
 
 
-def each_recording[Result](batch: Inputs, title: str, work: Callable[[Recording], Result]) -> tuple[list[Result], int]:
-    """The results, and how many recordings failed. Each failure is reported, and stops no other."""
+def each_recording(
+    batch: Inputs,
+    title: str,
+    work: Callable[[Recording], Any],
+    each: Callable[..., Iterator[Any]] = map,
+    then: Callable[[Any], Any] = lambda result: result,
+) -> tuple[list[Any], int]:
+    """The results, and how many recordings failed. Each failure is reported, and stops no other.
+
+    `each` may run `work` on several threads. `then` is given its results in order, on this one.
+    """
+
+    def attempt(step: Callable[[Any], Any], given: Any) -> Any:
+        try:
+            return given if isinstance(given, ActonError) else step(given)
+        except ActonError as error:
+            return error
+
     results = []
     with ProgressDisplay(title) as progress:
         done, total = 0, len(batch)
-        for done, recording in enumerate(batch, 1):
-            try:
-                if isinstance(recording, ActonError):
-                    raise recording
-                results.append(work(recording))
-            except ActonError as error:
-                progress.say(str(error))
+        for done, outcome in enumerate(each(partial(attempt, work), batch), 1):
+            if isinstance(outcome := attempt(then, outcome), ActonError):
+                progress.say(str(outcome))
+            else:
+                results.append(outcome)
             progress.update(done, total)
     return results, done - len(results)

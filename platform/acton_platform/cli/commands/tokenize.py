@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Exit, Option
 
@@ -74,11 +74,16 @@ def tokenize(
         rows += len(segments)
         return with_names(segments, named) if given else segments
 
-    def work(recording: Recording) -> None:
-        nonlocal waiting_frames
+    def encode(recording: Recording) -> tuple[Recording, Any]:
         if wants_features:
-            return write_features(tokenizer.features(recording, channel), own_files[recording.name])
-        transcript = tokenizer.transcript(recording, size, channel)
+            return recording, tokenizer.features(recording, channel)
+        return recording, tokenizer.transcript(recording, size, channel)
+
+    def write(encoded: tuple[Recording, Any]) -> None:
+        nonlocal waiting_frames
+        recording, transcript = encoded
+        if wants_features:
+            return write_features(encoded[1], own_files[recording.name])
         require(transcript.actons.max() != NO_ACTON, f"{recording.origin}: no frame has a whole body.")
         if out.suffix.lower() == LABELLED_VIDEO:
             return write_labelled_video(recording, tabulate([transcript]), own_files[recording.name])
@@ -91,7 +96,7 @@ def tokenize(
             waiting.clear()
             waiting_frames = 0
 
-    good, failed = each_recording(batch, "Tokenizing", work)
+    good, failed = each_recording(batch, "Tokenizing", encode, tokenizer.channel(channel).each, write)
     tables += [tabulate(waiting)] if waiting else []
     if tables:
         write_segments(pd.concat(tables, ignore_index=True), out)
