@@ -511,16 +511,22 @@ class Tokenizer:
         return transcript
 
     def transcribe(
-        self, recording: Recording, sizes: Sequence[int], channel: str = WHOLE_BODY, keep: Any = None
+        self,
+        recording: Recording,
+        sizes: Sequence[int],
+        channel: str = WHOLE_BODY,
+        keep: Any = None,
+        rated: bool = True,
     ) -> dict[int, Transcript]:
         """Each source frame's acton under several lexicons, for the price of one encoding.
 
-        `keep` is a list that gets the features too, in consecutive pieces at the model's rate.
+        `keep` is a list that gets the features too, in consecutive pieces at the model's rate. Unless it is `rated`,
+        how unlike the training motion it is goes unmeasured.
         """
         chosen = self.channel(channel)
         shape = (len(sizes), recording.people, recording.frames)
         actons, squares = np.full(shape, NO_ACTON, np.int32), np.zeros(shape, np.float32)
-        body, known = chosen.body, None if chosen.joints else self.familiarity
+        body, known = chosen.body, self.familiarity if rated and not chosen.joints else None
         unlikeness = np.zeros(shape[1:], np.float32)
         for stretch in body.stretches(recording):
             lexicons, where = (

@@ -166,7 +166,8 @@ def _transcripts(
 
     def transcribed(take: Take) -> tuple[Transcript, list[np.ndarray]]:
         pieces: list[np.ndarray] = []
-        return tokenizer.transcribe(take.recording, [size], keep=pieces if take in chosen else None)[size], pieces
+        keep = pieces if take in chosen else None
+        return tokenizer.transcribe(take.recording, [size], keep=keep, rated=False)[size], pieces
 
     by_take = {}
     for take, (transcript, pieces) in zip(takes, tokenizer.channel().each(transcribed, takes), strict=True):

@@ -83,8 +83,12 @@ def standing(positions: np.ndarray, up: str, metres: float, mirrored: bool) -> n
     axes, signs = TO_Y_UP[up]
     if max(axes[:dims]) >= dims:
         raise ActonError(f"up={up}, but it is 2D.")
-    turned = np.take(positions, axes[:dims], -1)
-    turned *= (np.array(signs) * [1, 1, -1 if mirrored else 1] * metres)[:dims].astype(np.float32)
+    turned, factors = (
+        np.empty(positions.shape, positions.dtype),
+        np.array(signs) * [1, 1, -1 if mirrored else 1] * metres,
+    )
+    for axis in range(dims):  # numpy is slow to loop over the last two or three numbers
+        np.multiply(positions[..., axes[axis]], np.float32(factors[axis]), out=turned[..., axis])
     return turned
 
 

@@ -21,7 +21,7 @@ LEAST_LIMIT_SHARE = 0.05
 SHORTEST_SECONDS = 0.2
 MOST_INSTANCES = 200
 """Of one acton, so that a step of the chain costs no more in a larger corpus."""
-ENOUGH_FRAMES, ENOUGH_INSTANCES = 100_000, 24
+ENOUGH_FRAMES, ENOUGH_INSTANCES = 60_000, 24
 """Putting motion on the dancer is slow. Past so many frames, a recording is used only for an acton that has fewer."""
 
 

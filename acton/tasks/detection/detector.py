@@ -29,7 +29,8 @@ class Tokenized:
 
     @classmethod
     def of(cls, take: Take, tokenizer: Tokenizer, sizes: Sequence[int]) -> Tokenized:
-        return cls(take, {size: one.actons for size, one in tokenizer.transcribe(take.recording, sizes).items()})
+        transcripts = tokenizer.transcribe(take.recording, sizes, rated=False)
+        return cls(take, {size: one.actons for size, one in transcripts.items()})
 
     @cached_property
     def counts(self) -> tuple[list[str], np.ndarray]:
