@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -104,7 +105,8 @@ def tag_takes(
     if inputs.errors:
         raise inputs.errors[0]
     given = checked_labels(inputs, labels, groups)
-    return tags_of([summarise(tokenizer, recording, size) for recording in inputs.recordings()], given, groups)
+    summaries = tokenizer.channel().each(partial(summarise, tokenizer, size=size), inputs.recordings())
+    return tags_of(list(summaries), given, groups)
 
 
 def checked_labels(inputs: Inputs, labels: Facts | None, groups: int | None) -> dict[str, str]:

@@ -3,17 +3,18 @@
 Two performances of one movement differ in detail, such as how the resting limbs sway. A copy has the same detail.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from acton.methods.statistics import speeds_of, windowed
-from acton.motion.body import poses_at
+from acton.motion.body import poses_at, resampled
 from acton.motion.limbs import LIMBS, OTHER_BONE
-from acton.tasks.search.features import UNIT
 from acton.tasks.search.warping import subsequence_matches
 
 RATE = 15.0
@@ -21,16 +22,23 @@ RATE = 15.0
 PAIRS = list(combinations(range(LIMBS), 2))
 """Rigs agree on where the limbs point, and not on the trunk."""
 FIRSTS, SECONDS = np.transpose(PAIRS)
-OTHER_PAIR = [PAIRS.index((min(a, b), max(a, b))) for a, b in np.take(OTHER_BONE, PAIRS)]
+OTHER_PAIR = np.array([PAIRS.index((min(a, b), max(a, b))) for a, b in np.take(OTHER_BONE, PAIRS)])
+BYTE = 127
+PROBES, PROBE_RADIUS, PROBE_STRIDE, PROBE_WIDTH, PROBE_NEIGHBOURS, PROBED = 3, 4, 2, 12, 8, 3
+MOST_EXCESS = 0.1
+"""How far a copy's cosines may leave the range of its original's, as a root mean square."""
 PASSAGES, PASSAGE_STEPS, SHORTEST_STEPS = 3, 60, 5
-PROBE_RADIUS, PROBE_STRIDE, PROBE_WIDTH, PROBE_NEIGHBOURS, PROBED = 4, 2, 12, 8, 3
 ROUGH_MISFIT, ROUGH_OFFSET = 0.3, 0.12
 """A match by whole steps is looked into if it is within this share of the passage's spread, plus this."""
 MOST_MISFIT, MOST_OFFSET = 0.2, 0.15
 """What a copy may leave unexplained: a share of each cosine's deviation, and a constant."""
+MEAN_MISFIT = 0.13
+"""Over several passages. A practised dancer comes within MOST_MISFIT."""
 STILL, FAINT = 0.002, 0.008
 """Deviations of a cosine. The first is no motion, and any above the second counts as much as the largest."""
 TIMING_RADIUS, TIMING_ROUNDS, MARGIN_STEPS = 15, 4, 8
+STRETCHED = (1.7, 4.2)
+"""Warping reaches only twice the length, so a take is also slowed to that of one this many times as long."""
 WHOLE_SHARE, SAME_TEMPO = 0.95, 0.03
 
 
@@ -48,13 +56,39 @@ class Match(NamedTuple):
     is_mirrored: bool
 
 
+class Fit(NamedTuple):
+    """Step i of a take is step `origin + tempo * i` of another."""
+
+    tempo: float
+    origin: float
+    misfit: float
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    cosines: np.ndarray
+    start: int = 0
+
+    @cached_property
+    def variances(self) -> np.ndarray:
+        return np.asarray(self.cosines.var(0))
+
+    @cached_property
+    def spread(self) -> float:
+        return float(self.variances.sum()) ** 0.5
+
+    @cached_property
+    def mirrored(self) -> Passage:
+        return Passage(self.cosines.take(OTHER_PAIR, 1), self.start)
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        return (self.cosines * BYTE).round().astype(np.int8)
+
+
 def outline_of(bones: np.ndarray) -> np.ndarray:
     """(steps, bones, dims) directions -> the cosines between PAIRS, which no turn, tilt or build changes."""
-    return np.asarray((bones @ bones.mT)[:, FIRSTS, SECONDS], np.float16, order="C")
-
-
-def _in_mirror(outline: np.ndarray) -> np.ndarray:
-    return outline.take(OTHER_PAIR, 1)
+    return np.ascontiguousarray((bones @ bones.mT)[:, FIRSTS, SECONDS], np.float32)
 
 
 def find_copies(outlines: Sequence[np.ndarray], alike: np.ndarray, preferred: Sequence[bool]) -> dict[int, Copy]:
@@ -62,101 +96,106 @@ def find_copies(outlines: Sequence[np.ndarray], alike: np.ndarray, preferred: Se
 
     `alike` is (takes, 2, some): the takes nearest each one as a whole, and then those nearest its mirror image.
     """
-    passages = [_passages(outline) for outline in outlines]
-    codes = [_bytes(outline) for outline in outlines]
-    hosts: list[dict[int, Match]] = [{} for _ in outlines]
-    for take, suspects in enumerate(_suspects(outlines, alike)):
-        for other, is_mirrored in suspects:
-            if other not in hosts[take] and (
-                tempo := _tempo_within(passages[take], is_mirrored, outlines[take], outlines[other], codes[other])
-            ):
-                hosts[take][other] = Match(tempo, is_mirrored)
+    wholes, hosts = list(map(Passage, outlines)), [dict[int, Match]() for _ in outlines]
+    ranges = np.array([(-outline.min(0), outline.max(0)) for outline in outlines])
+    for take, traced in enumerate(_traced(outlines)):
+        passages, own = list[Passage](), (ranges[take], ranges[take][:, OTHER_PAIR])
+        for side, host in sorted({*traced, *((side, host) for side in (0, 1) for host in alike[take, side].tolist())}):
+            excess = np.maximum(own[side] - ranges[host], 0)
+            if host in hosts[take] or np.vdot(excess, excess) > excess.size * MOST_EXCESS**2:
+                continue
+            outline, ratio = outlines[take], len(outlines[host]) / len(outlines[take])
+            passages = passages or _passages(outline)
+            tempo = _tempo_within(passages, side, len(outline), wholes[host])
+            if not tempo and STRETCHED[0] < ratio < STRETCHED[1] and host in alike[take, side]:
+                slowed = resampled(outline[..., None], 1 / ratio)[..., 0]
+                tempo = ratio * _tempo_within(_passages(slowed), side, len(slowed), wholes[host])
+            if tempo:
+                hosts[take][host] = Match(tempo, bool(side))
     return _originals(hosts, [len(outline) for outline in outlines], preferred)
 
 
-def _passages(outline: np.ndarray) -> list[slice]:
+def _traced(outlines: Sequence[np.ndarray]) -> list[list[tuple[int, int]]]:
+    """For each take, the few that share its oddest poses, as (1 if in a mirror, take). These survive trimming."""
+    poses, probes = [windowed(outline, PROBE_RADIUS, PROBE_RADIUS, PROBE_STRIDE) for outline in outlines], []
+    for own in poses:
+        edge = min(PROBE_RADIUS // PROBE_STRIDE, (len(own) - 1) // 2)  # where the window is cut short
+        inner = own[edge : len(own) - edge]
+        probes.append(inner[_peaks(np.abs(inner - inner.mean(0)).sum(1), PROBES)])
+    owners, every = np.repeat(np.arange(len(poses)), [len(own) for own in poses]), np.concatenate(poses)
+    centred = every[:: len(every) // 20_000 + 1] - every.mean(0)
+    axes, asked = np.linalg.eigh(centred.T @ centred).eigenvectors[:, -PROBE_WIDTH:], np.concatenate(probes)
+    tree, ranks = KDTree(every @ axes, balanced_tree=False), range(1, min(PROBE_NEIGHBOURS, len(every)) + 1)
+    distances, rows = tree.query(np.stack([asked, asked[:, OTHER_PAIR]]) @ axes, ranks, eps=2)
+    distances, found = (np.hstack(each.reshape(2, len(poses), -1)) for each in (distances, owners[rows]))
+    order = distances.argsort(1, kind="stable")
+    sides, takes = (order >= order.shape[1] // 2).astype(int).tolist(), np.take_along_axis(found, order, 1).tolist()
+    return [
+        [suspect for suspect in dict.fromkeys(zip(*ranked, strict=True)) if suspect[1] != take][:PROBED]
+        for take, ranked in enumerate(zip(sides, takes, strict=True))
+    ]
+
+
+def _passages(outline: np.ndarray) -> list[Passage]:
     """The liveliest few seconds of the take's beginning, middle and end."""
-    steps = len(outline)
-    count, length = min(max(round(steps / PASSAGE_STEPS), 1), PASSAGES), min(PASSAGE_STEPS, steps)
-    speeds = np.abs(np.diff(outline.astype(np.float32), axis=0, prepend=outline[:1])).sum(1)
-    path = np.append(0, np.cumsum(speeds))
-    moved = path[length:] - path[:-length]
-    starts = [part[moved[part].argmax()] for part in np.array_split(np.arange(len(moved)), min(count, len(moved)))]
-    return [slice(start, start + length) for start in starts]
+    count, length = min(max(round(len(outline) / PASSAGE_STEPS), 1), PASSAGES), min(PASSAGE_STEPS, len(outline))
+    path = np.append(0, np.abs(outline[1:] - outline[:-1]).sum(1).cumsum())
+    starts = _peaks(path[length - 1 :] - path[: len(path) - length + 1], count)
+    return [Passage(outline[start : start + length], start) for start in starts]
 
 
-def _suspects(outlines: Sequence[np.ndarray], alike: np.ndarray) -> Iterator[list[tuple[int, bool]]]:
-    """For each take, the few that may hold it, and whether in a mirror. A trimmed one is traced by single poses."""
-    poses, probes = [], []
-    for outline in outlines:
-        poses.append(windowed(outline.astype(np.float32), PROBE_RADIUS, PROBE_RADIUS, PROBE_STRIDE))
-        # Odd poses, since a common one is in every take, and away from the ends, where the window is cut short.
-        oddness = np.abs(poses[-1] - poses[-1].mean(0)).sum(1)
-        edge = min(PROBE_RADIUS // PROBE_STRIDE + 1, (len(oddness) - 1) // 2)
-        parts = np.array_split(np.arange(edge, len(oddness) - edge), PASSAGES)
-        probes.append(poses[-1][[part[oddness[part].argmax()] if len(part) else edge for part in parts]])
-    owners, every = np.repeat(np.arange(len(poses)), [len(each) for each in poses]), np.concatenate(poses)
-    sample = every[:: len(every) // 20_000 + 1]
-    centred = sample - sample.mean(0)
-    axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, -PROBE_WIDTH:]
-    tree, asked = KDTree(every @ axes, balanced_tree=False), np.concatenate(probes)
-    count = min(PROBE_NEIGHBOURS, len(every))
-    distances, rows = tree.query(np.stack([asked, _in_mirror(asked)]) @ axes, range(1, count + 1), eps=1)
-    distances, found = (each.reshape(2, len(poses), -1).swapaxes(0, 1) for each in (distances, owners[rows]))
-    for take in range(len(poses)):
-        sides, columns = np.unravel_index(np.argsort(distances[take], axis=None), distances[take].shape)
-        traced = zip(found[take][sides, columns].tolist(), (sides == 1).tolist(), strict=True)
-        nearest = [suspect for suspect in dict.fromkeys(traced) if suspect[0] != take][:PROBED]
-        whole = [(other, bool(side)) for side in range(2) for other in alike[take, side].tolist() if other != take]
-        yield sorted({*whole, *nearest}, key=lambda suspect: suspect[::-1])
+def _peaks(values: np.ndarray, count: int) -> list[int]:
+    """Where each of `count` equal parts is greatest."""
+    starts = [len(values) * part // count for part in range(count + 1)]
+    return [start + int(values[start : max(end, start + 1)].argmax()) for start, end in pairwise(starts)]
 
 
-def _tempo_within(
-    passages: Sequence[slice], is_mirrored: bool, outline: np.ndarray, host: np.ndarray, codes: np.ndarray
-) -> float:
-    """0 unless every passage of the outline is in the host."""
-    if len(outline) > 2 * len(host) + 2:
+def _tempo_within(passages: Sequence[Passage], side: int, steps: int, host: Passage) -> float:
+    """0 unless all of a take's passages are in the host. `side` is 1 for their mirror images."""
+    passages = [passage.mirrored for passage in passages] if side else passages
+    telling = [each for each in passages if len(each.cosines) >= SHORTEST_STEPS and each.variances.mean() > STILL**2]
+    if not telling:
+        # With so little to go by, only the very same poses will do.
+        gaps = host.cosines[: len(passages[0].cosines)]
+        return float(steps == len(host.cosines) and np.abs(passages[0].cosines - gaps).max() < STILL)
+    fits = list(takewhile(bool, (_fit(passage, host) for passage in telling)))
+    if len(fits) < len(telling):
         return 0
-    tempos = []
-    for passage in passages:
-        query = outline[passage].astype(np.float32)
-        query = _in_mirror(query) if is_mirrored else query
-        if len(query) < SHORTEST_STEPS or (spread := np.sqrt(query.var(0).sum())) < STILL * np.sqrt(len(PAIRS)):
-            # With so little to go by, only the very same frames will do.
-            same = len(outline) == len(host) and np.abs(query - host[passage]).max() < STILL
-            tempo = float(same)
-        else:
-            tempo = _tempo_of(query, spread, host, codes)
-        if not tempo:
-            return 0
-        tempos.append(tempo)
-    return float(np.median(tempos))
+    tempos, origins, misfits = np.array(fits).T
+    if len(fits) > 1 and misfits.mean() > MEAN_MISFIT:
+        return 0
+    # Retiming may be uneven. In a loop, though, the passages may have been found in any cycle.
+    overall = (origins[-1] - origins[0]) / steps + tempos[-1]
+    return float(overall if tempos.min() <= overall <= tempos.max() else np.median(tempos))
 
 
-def _tempo_of(query: np.ndarray, spread: float, host: np.ndarray, codes: np.ndarray) -> float:
-    """0 unless the query is in the host."""
-    sums, starts = subsequence_matches(_bytes(query), codes, np.arange(len(codes)), np.zeros(len(codes), bool))
+def _fit(passage: Passage, host: Passage) -> Fit | None:
+    query, steps = passage.cosines, len(host.cosines)
+    sums, starts = subsequence_matches(passage.codes, host.codes, np.arange(steps), np.zeros(steps, bool))
     end = sums.argmin()
-    if sums[end] / len(query) / UNIT > ROUGH_MISFIT * spread + ROUGH_OFFSET:
-        return 0
-    # Warping by whole steps could hide a difference of detail. A smooth change of timing can't.
-    first, last = max(starts[end] - MARGIN_STEPS, 0), end + MARGIN_STEPS
-    near = host[first : last + 1].astype(np.float32)[..., None]
-    times, speeds = np.linspace(starts[end], end, len(query)) - first, speeds_of(near[..., 0], 1.0)[..., None]
-    trust = 1 / (query.var(0) + FAINT**2)
+    if sums[end] / len(query) / BYTE > ROUGH_MISFIT * passage.spread + ROUGH_OFFSET:
+        return None
+    # Warping by whole steps could hide a difference of detail. A smooth change of timing, by Gauss-Newton, can't.
+    first = max(starts[end] - MARGIN_STEPS, 0)
+    near = host.cosines[first : end + MARGIN_STEPS + 1]
+    with_speeds, trust = np.stack([near, speeds_of(near, 1.0)], 1), 1 / (passage.variances + FAINT**2)
+    times = np.linspace(starts[end], end, len(query)) - first
     for _ in range(TIMING_ROUNDS):
-        gaps, pace = query - poses_at(near, times)[..., 0], poses_at(speeds, times)[..., 0]
+        there, pace = poses_at(with_speeds, times).swapaxes(0, 1)
+        gaps = query - there
         terms = np.stack([(gaps - gaps.mean(0)) * pace @ trust, pace * pace @ trust], 1)
         pull, stiffness = windowed(terms, TIMING_RADIUS, TIMING_RADIUS, 1).T
         times = np.clip(times + pull / (stiffness + 1e-3), 0, len(near) - 1)
-    gaps = (query - poses_at(near, times)[..., 0])[1:-1]
+    gaps = (query - poses_at(with_speeds, times)[:, 0])[1:-1]
     offset, gaps, bends = np.sqrt(np.mean(gaps.mean(0) ** 2)), gaps - gaps.mean(0), np.diff(query, 2, 0)
     # Retiming blurs one of the two a little more, which adds a multiple of its second differences.
     gaps -= bends * ((gaps * bends).sum(0) @ trust / ((bends * bends).sum(0) @ trust + 1e-9))
-    misfit = np.sqrt(gaps.var(0) @ trust / (query.var(0) @ trust))
+    misfit = np.sqrt(gaps.var(0) @ trust / (passage.variances @ trust))
     if misfit > MOST_MISFIT or offset > MOST_OFFSET:
-        return 0
-    return max(float(np.polyfit(np.arange(len(query)), times, 1, w=np.sqrt(terms[:, 1]) + 1e-3)[0]), 0)
+        return None
+    own_times = passage.start + np.arange(len(query))
+    tempo, origin = np.polyfit(own_times, first + times, 1, w=np.sqrt(terms[:, 1]) + 1e-3)
+    return Fit(tempo, origin, misfit) if tempo > 0 else None
 
 
 def _originals(
@@ -187,7 +226,3 @@ def _originals(
             changes = {"trimmed": trimmed, "retimed": abs(tempo - 1) > SAME_TEMPO, "mirrored": is_mirrored}
             copies[take] = Copy(original, tuple(change for change, is_so in changes.items() if is_so))
     return copies
-
-
-def _bytes(outline: np.ndarray) -> np.ndarray:
-    return (outline * np.float32(UNIT)).round().astype(np.int8)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from acton.tasks.tagging.summary import Aspect, Summary
 
@@ -15,7 +14,7 @@ MOVEMENT = {name: WEIGHTS[name] for name in ("features", "coordination", "pose")
 LEAST_SPREADS = {"features": 0.5, "coordination": 0.8, "pose": 0.5}
 """These aspects are measured against the library's own spread, unless it is smaller than this."""
 WIDTH = 128
-BLOCK = 1024
+BLOCK = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +48,14 @@ class Space:
 
     def neighbours(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Twice (takes, 2, count): the distances to the nearest other takes and mirror images, and their places."""
-        found = []
+        count, nearest, places = min(count, len(self) - 1), [], []
         for start in range(0, len(self), BLOCK):
-            distances = torch.from_numpy(self[start : start + BLOCK].distances(self))
-            distances.diagonal(start, 1, 2).fill_(np.inf)
-            found.append(distances.topk(min(count, len(self) - 1), largest=False))
-        distances, places = (torch.cat(parts, 1).transpose(0, 1).numpy() for parts in zip(*found, strict=True))
-        return distances, places
+            distances = self[start : start + BLOCK].distances(self).swapaxes(0, 1)
+            distances[np.arange(len(distances)), :, start + np.arange(len(distances))] = np.inf
+            few = distances.argpartition(count)[..., :count]
+            places.append(np.take_along_axis(few, np.take_along_axis(distances, few, 2).argsort(), 2))
+            nearest.append(np.take_along_axis(distances, places[-1], 2))
+        return np.concatenate(nearest), np.concatenate(places)
 
     def _joined(self, weights: Mapping[str, float]) -> list[np.ndarray]:
         scaled = [[part * np.float32(weight**0.5) for part in self.aspects[name]] for name, weight in weights.items()]

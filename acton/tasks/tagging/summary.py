@@ -16,6 +16,7 @@ from acton.motion.limbs import CORE_BONES, OTHER_BONE, core_bones, mirrored
 from acton.motion.recording import Recording
 from acton.motion.skeleton import CORE
 from acton.motion.standard import at_standard_size
+from acton.parallel import one_blas_thread
 from acton.settings import require
 from acton.tasks.tagging.duplicates import RATE, outline_of
 from acton.tokenizer import Tokenizer
@@ -85,14 +86,15 @@ class Steps:
 
 def summarise(tokenizer: Tokenizer, recording: Recording, size: int) -> Summary:
     """Features and coordination are of everyone in the take, and the other aspects of whoever moves most."""
-    body = tokenizer.method.body
+    body = tokenizer.encoder.body
     stretches = body.stretches(recording)
     require(stretches, f"{recording.origin}: no frame has a whole body.")
     everyone = [Steps.of(stretch, body) for stretch in stretches]
     efforts = np.bincount([each.person for each in everyone], [each.weights.sum() for each in everyone])
     main = [each for each in everyone if each.person == efforts.argmax()]
     features, frames = _features(tokenizer, stretches, everyone, size, recording.origin)
-    aspects = {"features": features, "coordination": _coordination(everyone)} | _of_one_person(main)
+    with one_blas_thread:
+        aspects = {"features": features, "coordination": _coordination(everyone)} | _of_one_person(main)
     actons = [int(acton) for acton in np.argsort(-frames, kind="stable")[:MAIN_ACTONS] if frames[acton]]
     outline = outline_of(np.concatenate([each.bones for each in main]))
     return Summary(recording.name, recording.frames / recording.playback_fps, tuple(actons), aspects, outline)
@@ -102,13 +104,13 @@ def _features(
     tokenizer: Tokenizer, stretches: Sequence[Stretch], steps: Sequence[Steps], size: int, origin: str
 ) -> tuple[Aspect, np.ndarray]:
     """The encoder's mean vector, and the frames of each acton. A long take's features are never held at once."""
-    channel, body = tokenizer.channel(), tokenizer.method.body
+    channel, body = tokenizer.channel(), tokenizer.encoder.body
     lexicon, frames, weight = channel.lexicons[size], np.zeros(size, int), 0.0
     sums = np.zeros((2, lexicon.centroids.shape[1]))
 
     def summed(motion: np.ndarray, weights: np.ndarray, total: np.ndarray) -> Iterator[np.ndarray]:
-        for piece in channel.encode(motion, tokenizer.device, origin):
-            total += weights[: len(piece)] @ piece
+        for piece in channel.encode(motion, tokenizer.place, origin):
+            total += np.einsum("f,fd->d", weights[: len(piece)], piece)
             weights = weights[len(piece) :]
             yield piece
 
@@ -127,13 +129,23 @@ def _features(
 
 def _coordination(everyone: Sequence[Steps]) -> Aspect:
     """Which bones move together and which lead, as the root of a matrix of second moments. Tempo hardly changes it."""
-    basis, signs = _mirror_basis(everyone[0].bones.shape[-1])
+    basis, _ = _mirror_basis(everyone[0].bones.shape[-1])
     weights = np.concatenate([each.weights for each in everyone])
     changes = np.concatenate([each.changes for each in everyone]).reshape(-1, len(basis)) @ basis
     changes = changes.reshape(len(weights), -1) * np.sqrt(weights / weights.sum())[:, None]
-    values, vectors = np.linalg.eigh(changes.T @ changes)
-    root = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
-    return Aspect(*(root.ravel()[places] * scales for places, scales in _triangles(tuple(signs) * 3)))
+    root = _root_of_moments(changes).ravel()
+    return Aspect(*(root[places] * scales for places, scales in _triangles(everyone[0].bones.shape[-1])))
+
+
+def _root_of_moments(rows: np.ndarray) -> np.ndarray:
+    """The square root of `rows.T @ rows`, from the smaller of the two Gram matrices."""
+    if len(rows) < rows.shape[1]:
+        values, vectors = np.linalg.eigh(rows @ rows.T)
+        half = rows.T @ (vectors * np.maximum(values, 1e-7) ** -0.25)
+    else:
+        values, vectors = np.linalg.eigh(rows.T @ rows)
+        half = vectors * np.maximum(values, 0) ** 0.25
+    return np.asarray(half @ half.T)
 
 
 def _of_one_person(steps: Sequence[Steps]) -> dict[str, Aspect]:
@@ -180,8 +192,9 @@ def _mirror_basis(dims: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 @cache
-def _triangles(signs: tuple[int, ...]) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Of a symmetric matrix's even entries and then its odd ones: their places, and scales that keep distances."""
+def _triangles(dims: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Of the moments' even entries and then their odd ones: places, and scales that keep distances."""
+    signs = np.tile(_mirror_basis(dims)[1], len(CHANGE_FLOORS))
     rows, columns = np.triu_indices(len(signs))
     is_even, scales = np.take(signs, rows) == np.take(signs, columns), np.where(rows == columns, 1, math.sqrt(2))
     return [((rows * len(signs) + columns)[kept], scales[kept].astype(np.float32)) for kept in (is_even, ~is_even)]

@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -50,7 +51,9 @@ def tag(
     if not batch.entries and batch.errors:
         raise batch.errors[0]
     labels = checked_labels(batch, None, groups)
-    summaries, failed = each_recording(batch, "Tagging", lambda recording: summarise(tokenizer, recording, size))
+    summaries, failed = each_recording(
+        batch, "Tagging", partial(summarise, tokenizer, size=size), tokenizer.channel().each
+    )
     if not summaries:
         raise Exit(1)  # each has been reported
     tags = tags_of(summaries, labels, groups)
