@@ -19,7 +19,7 @@ ROUNDS, SHARPNESS, FIRST_SHARE = 4, 25, 0.35
 BALANCE, BALANCE_SLACK = 0.95, 0.2
 BATCH = 700
 UNLIKE_FACTOR, UNLIKE_MARGIN, USUAL_RANGE = 1.3, 0.35, (0.15, 0.55)
-CALIBRATION = np.array([0.8, 7.5, 1.6, -1.7])
+CALIBRATION = np.array([0.1, 5.9, 2.8, -1.0, -1.4])
 """The log odds of being right, from the terms of `_evidence`."""
 
 
@@ -127,10 +127,10 @@ class Classifier:
 
 
 def _evidence(first: np.ndarray, last: np.ndarray, classes: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
-    """(takes, 4): 1, the class's lead in the first votes, the root of its lead in the last, and the remoteness."""
+    """(takes, 5): 1, the class's lead in the first votes, the root of that in the last, and how remote the take is."""
     is_own = classes[:, None] == np.arange(first.shape[1])
     leads = [votes[is_own] - np.where(is_own, 0, votes).max(1) for votes in (first, last)]
-    return np.stack([np.ones(len(classes)), leads[0], np.sqrt(np.maximum(leads[1], 0)), remoteness], 1)
+    return np.stack([np.ones(len(classes)), leads[0], np.sqrt(np.maximum(leads[1], 0)), remoteness, remoteness > 1], 1)
 
 
 def _balanced(chances: np.ndarray) -> np.ndarray:

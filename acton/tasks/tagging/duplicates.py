@@ -34,6 +34,8 @@ MOST_MISFIT, MOST_OFFSET = 0.2, 0.15
 """What a copy may leave unexplained: a share of each cosine's deviation, and a constant."""
 MEAN_MISFIT = 0.13
 """Over several passages. A practised dancer comes within MOST_MISFIT."""
+RETIMING_SLACK = 0.7
+"""Both grow with the logarithm of the tempo, since a much quicker copy loses detail."""
 STILL, FAINT = 0.002, 0.008
 """Deviations of a cosine. The first is no motion, and any above the second counts as much as the largest."""
 TIMING_RADIUS, TIMING_ROUNDS, MARGIN_STEPS = 15, 4, 8
@@ -190,12 +192,11 @@ def _fit(passage: Passage, host: Passage) -> Fit | None:
     offset, gaps, bends = np.sqrt(np.mean(gaps.mean(0) ** 2)), gaps - gaps.mean(0), np.diff(query, 2, 0)
     # Retiming blurs one of the two a little more, which adds a multiple of its second differences.
     gaps -= bends * ((gaps * bends).sum(0) @ trust / ((bends * bends).sum(0) @ trust + 1e-9))
-    misfit = np.sqrt(gaps.var(0) @ trust / (passage.variances @ trust))
-    if misfit > MOST_MISFIT or offset > MOST_OFFSET:
-        return None
     own_times = passage.start + np.arange(len(query))
     tempo, origin = np.polyfit(own_times, first + times, 1, w=np.sqrt(terms[:, 1]) + 1e-3)
-    return Fit(tempo, origin, misfit) if tempo > 0 else None
+    blur = 1 + RETIMING_SLACK * abs(np.log(np.clip(tempo, 0.5, 2)))
+    misfit = np.sqrt(gaps.var(0) @ trust / (passage.variances @ trust)) / blur
+    return Fit(tempo, origin, misfit) if tempo > 0 and misfit <= MOST_MISFIT and offset <= MOST_OFFSET else None
 
 
 def _originals(

@@ -5,9 +5,9 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from acton.tasks.tagging.space import BLOCK, Space
 
-SAMPLE, MOST_GROUPS = 1000, 100
-LEAST_SILHOUETTE = 0.1
-"""Below it the library has no groups to speak of, and is one."""
+SAMPLE = 1000
+COARSENESS = 0.4
+"""Over the count, it is taken from a mean silhouette, which would otherwise cut most varied libraries in two."""
 
 
 def group_takes(space: Space, count: int | None) -> tuple[np.ndarray, np.ndarray]:
@@ -36,11 +36,11 @@ def _groups(distances: np.ndarray, count: int | None) -> np.ndarray:
     if len(distances) < 2:
         return together
     tree = linkage(np.sqrt(distances[np.triu_indices(len(distances), 1)]), "ward")
-    most = min(len(distances) // 2, MOST_GROUPS)
+    most = min(len(distances) // 2, 2 * len(distances) ** 0.5 + 2)
     counts = [count] if count else np.unique(np.geomspace(2, max(most, 2), 40).round().astype(int))
     cuts = [fcluster(tree, each, "maxclust") - 1 for each in counts]
-    merits = [_silhouettes_within(distances, groups).mean() for groups in cuts]
-    return cuts[np.argmax(merits)] if count or max(merits) >= LEAST_SILHOUETTE else together
+    merits = [_silhouettes_within(distances, groups).mean() - COARSENESS / (groups.max() + 1) for groups in cuts]
+    return cuts[np.argmax(merits)] if count or max(merits) > 0 else together
 
 
 def _silhouettes_within(distances: np.ndarray, groups: np.ndarray) -> np.ndarray:
