@@ -5,20 +5,23 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import entr, expit, softmax
 
 from acton.tasks.tagging.space import MOVEMENT, WEIGHTS, Space
 
 DECAY = 1.3
 """Of similarity with squared distance."""
-EXAMPLE_NOISE, GUESS_NOISE = 0.01, 1.2
+EXAMPLE_NOISE, GUESS_NOISE = 0.01, 0.9
 CHOICES = {"turn": (0.1, 2.4), "travel": (0.01, 0.3), "mirror": (0.15, 0.85)}
 """What the examples may choose instead of the usual weight."""
 MIRROR, CHOICE_COST, CHOICE_SHARPNESS, CHOOSING_EXAMPLES = 0.6, 0.6, 8, 200
-ROUNDS, SHARPNESS, FIRST_SHARE = 4, 25, 0.35
-BALANCE, BALANCE_SLACK = 0.95, 0.2
+ROUNDS, SHARPNESS, FIRST_SHARE = 4, 25, 0.15
+EVENNESS, BALANCE, BALANCE_SLACK = (0.6, 0.85), (0.4, 0.97), 0.2
+"""Classes are balanced more firmly in a library whose first guesses are spread evenly over them."""
 BATCH = 700
-UNLIKE_FACTOR, UNLIKE_MARGIN, USUAL_RANGE = 1.3, 0.35, (0.15, 0.55)
+UNLIKE_FACTOR, UNLIKE_MARGIN, USUAL_RANGE = 0.7, 0.45, (0.15, 0.6)
+LONE_MARGIN, LONE_SHARPNESS = 0.22, 8
+"""Of a single class, the only question is whether a take belongs to it, so the answer is stricter."""
 CALIBRATION = np.array([0.1, 5.9, 2.8, -1.0, -1.4])
 """The log odds of being right, from the terms of `_evidence`."""
 
@@ -69,12 +72,12 @@ class Classifier:
             first[batch], last[batch] = self._votes(takes[batch])
             nearest[batch] = takes[batch].distances(self.examples, MOVEMENT).min((0, 2))
         classes, remoteness = last.argmax(1), nearest / self._reach(nearest)
-        return Guesses(classes, expit(_evidence(first, last, classes, remoteness) @ CALIBRATION), remoteness > 1)
+        return Guesses(classes, _chances(first, last, classes, remoteness), remoteness > 1)
 
     def second_guess(self) -> Guesses:
         """Each example's class by the others, with the probability of the class that it was given."""
         remoteness = self._to_peers / self._reach(np.zeros(0))
-        chances = expit(_evidence(self.left_out, self.left_out, self.classes, remoteness) @ CALIBRATION)
+        chances = _chances(self.left_out, self.left_out, self.classes, remoteness)
         return Guesses(self.left_out.argmax(1), np.where(self.has_peers, chances, np.nan), remoteness > 1)
 
     def _votes(self, takes: Space) -> tuple[np.ndarray, np.ndarray]:
@@ -86,8 +89,10 @@ class Classifier:
         inverse = np.linalg.inv(
             self._similarities(takes, takes) - through @ to_examples.T + GUESS_NOISE * np.eye(len(takes))
         )
+        shares = softmax(SHARPNESS * first, 1).mean(0)
+        firmness = float(np.interp(np.exp(entr(shares).sum()) / len(shares), EVENNESS, BALANCE))
         for _ in range(ROUNDS):
-            guesses = _balanced(softmax(SHARPNESS * votes, 1))
+            guesses = _balanced(softmax(SHARPNESS * votes, 1), firmness)
             # No take votes for itself.
             others = guesses - inverse @ (guesses - first) / inverse.diagonal()[:, None]
             votes = FIRST_SHARE * first + (1 - FIRST_SHARE) * others
@@ -95,10 +100,12 @@ class Classifier:
 
     def _reach(self, nearest: np.ndarray) -> float:
         """A take this far from every example is unlike them all. It grows with how much a class varies."""
-        usual = np.quantile(nearest, 0.25) if len(nearest) > 3 else 0
+        classes = self._targets.shape[1]
+        # The examples may be more alike than the class is. The fewer classes, the fewer takes need belong to any.
+        usual = np.quantile(nearest, min(classes / 20, 0.25)) if len(nearest) > 3 else 0
         if self.has_peers.any():
             usual = max(usual, np.median(self._to_peers[self.has_peers]))
-        return UNLIKE_FACTOR * float(np.clip(usual, *USUAL_RANGE)) + UNLIKE_MARGIN
+        return UNLIKE_FACTOR * float(np.clip(usual, *USUAL_RANGE)) + (UNLIKE_MARGIN if classes > 1 else LONE_MARGIN)
 
     @cached_property
     def _to_peers(self) -> np.ndarray:
@@ -126,6 +133,12 @@ class Classifier:
         return np.asarray((straight + mirror * mirrored) / (1 + mirror), np.float64)
 
 
+def _chances(first: np.ndarray, last: np.ndarray, classes: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
+    if first.shape[1] == 1:
+        return np.asarray(expit(LONE_SHARPNESS * (1 - remoteness)))
+    return np.asarray(expit(_evidence(first, last, classes, remoteness) @ CALIBRATION))
+
+
 def _evidence(first: np.ndarray, last: np.ndarray, classes: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
     """(takes, 5): 1, the class's lead in the first votes, the root of that in the last, and how remote the take is."""
     is_own = classes[:, None] == np.arange(first.shape[1])
@@ -133,7 +146,7 @@ def _evidence(first: np.ndarray, last: np.ndarray, classes: np.ndarray, remotene
     return np.stack([np.ones(len(classes)), leads[0], np.sqrt(np.maximum(leads[1], 0)), remoteness, remoteness > 1], 1)
 
 
-def _balanced(chances: np.ndarray) -> np.ndarray:
+def _balanced(chances: np.ndarray, firmness: float) -> np.ndarray:
     """Doubtful takes lean towards the smaller classes, so that no class swallows its neighbour."""
     slack, leaning, balanced = (
         BALANCE_SLACK * max(len(chances) / chances.shape[1], 1),
@@ -142,7 +155,7 @@ def _balanced(chances: np.ndarray) -> np.ndarray:
     )
     for _ in range(10):
         sizes = balanced.sum(0) + slack
-        leaning = (leaning * sizes.mean() / sizes) ** BALANCE
+        leaning = (leaning * sizes.mean() / sizes) ** firmness
         balanced = chances * leaning / (chances @ leaning)[:, None]
     return balanced
 

@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 
 from acton.methods.statistics import speeds_of, windowed
 from acton.motion.body import poses_at, resampled
-from acton.motion.limbs import LIMBS, OTHER_BONE
+from acton.motion.limbs import CORE_BONES, LIMBS, OTHER_BONE
 from acton.tasks.search.warping import subsequence_matches
 
 RATE = 15.0
@@ -23,6 +23,9 @@ PAIRS = list(combinations(range(LIMBS), 2))
 """Rigs agree on where the limbs point, and not on the trunk."""
 FIRSTS, SECONDS = np.transpose(PAIRS)
 OTHER_PAIR = np.array([PAIRS.index((min(a, b), max(a, b))) for a, b in np.take(OTHER_BONE, PAIRS)])
+OF_ARMS = np.array([all("arm" in list(CORE_BONES)[bone] for bone in pair) for pair in PAIRS])
+ARMS_STRICTNESS = 2.5
+"""Retargeting bends the legs to keep the feet planted. The arms alone will then do, if they fit so much better."""
 BYTE = 127
 PROBES, PROBE_RADIUS, PROBE_STRIDE, PROBE_WIDTH, PROBE_NEIGHBOURS, PROBED = 3, 4, 2, 12, 8, 3
 MOST_EXCESS = 0.1
@@ -38,7 +41,7 @@ RETIMING_SLACK = 0.7
 """Both grow with the logarithm of the tempo, since a much quicker copy loses detail."""
 STILL, FAINT = 0.002, 0.008
 """Deviations of a cosine. The first is no motion, and any above the second counts as much as the largest."""
-TIMING_RADIUS, TIMING_ROUNDS, MARGIN_STEPS = 15, 4, 8
+TIMING_RADIUS, TIMING_ROUNDS, MARGIN_STEPS, OUTLYING = 15, 4, 8, 0.2
 STRETCHED = (1.7, 4.2)
 """Warping reaches only twice the length, so a take is also slowed to that of one this many times as long."""
 WHOLE_SHARE, SAME_TEMPO = 0.95, 0.03
@@ -185,7 +188,9 @@ def _fit(passage: Passage, host: Passage) -> Fit | None:
     for _ in range(TIMING_ROUNDS):
         there, pace = poses_at(with_speeds, times).swapaxes(0, 1)
         gaps = query - there
-        terms = np.stack([(gaps - gaps.mean(0)) * pace @ trust, pace * pace @ trust], 1)
+        gaps -= gaps.mean(0)
+        weights = trust / (np.square(gaps).mean(0) * trust / OUTLYING**2 + 1)  # limbs that differ have no say
+        terms = np.stack([gaps * pace @ weights, pace * pace @ weights], 1)
         pull, stiffness = windowed(terms, TIMING_RADIUS, TIMING_RADIUS, 1).T
         times = np.clip(times + pull / (stiffness + 1e-3), 0, len(near) - 1)
     gaps = (query - poses_at(with_speeds, times)[:, 0])[1:-1]
@@ -195,7 +200,10 @@ def _fit(passage: Passage, host: Passage) -> Fit | None:
     own_times = passage.start + np.arange(len(query))
     tempo, origin = np.polyfit(own_times, first + times, 1, w=np.sqrt(terms[:, 1]) + 1e-3)
     blur = 1 + RETIMING_SLACK * abs(np.log(np.clip(tempo, 0.5, 2)))
-    misfit = np.sqrt(gaps.var(0) @ trust / (passage.variances @ trust)) / blur
+    left, signal = gaps.var(0) * trust, passage.variances * trust
+    misfit = np.sqrt(left.sum() / signal.sum()) / blur
+    if signal[OF_ARMS].mean() > 0.3:
+        misfit = min(misfit, ARMS_STRICTNESS * np.sqrt(left[OF_ARMS].sum() / signal[OF_ARMS].sum()) / blur)
     return Fit(tempo, origin, misfit) if tempo > 0 and misfit <= MOST_MISFIT and offset <= MOST_OFFSET else None
 
 

@@ -7,12 +7,18 @@ import numpy as np
 
 from acton.tasks.tagging.summary import Aspect, Summary
 
-WEIGHTS = {"features": 0.55, "coordination": 0.5, "pose": 0.04, "order": 0.3, "turn": 0.6, "travel": 0.05}
+WEIGHTS = {
+    "features": 0.35,
+    "coordination": 0.37,
+    "energy": 0.01,
+    "pose": 0.02,
+    "order": 0.3,
+    "turn": 0.6,
+    "travel": 0.05,
+}
 """Of each aspect's squared distance. Two unrelated takes come out about 1 apart."""
-MOVEMENT = {name: WEIGHTS[name] for name in ("features", "coordination", "pose")}
-"""What the body does, wherever that takes it."""
-LEAST_SPREADS = {"features": 0.5, "coordination": 0.8, "pose": 0.5}
-"""These aspects are measured against the library's own spread, unless it is smaller than this."""
+MOVEMENT = {"features": 0.25, "coordination": 0.25, "energy": 0.1, "pose": 0.025}
+"""For telling whether two takes are the same kind of thing at all."""
 WIDTH = 128
 BLOCK = 512
 
@@ -28,9 +34,7 @@ class Space:
         for name in WEIGHTS:
             even, odd = (np.stack(part) for part in zip(*(each.aspects[name] for each in summaries), strict=True))
             even -= even.mean(0)
-            spread = 2 * (np.vdot(even, even) + np.vdot(odd, odd)) / len(even)
-            scale = np.float32(max(spread, LEAST_SPREADS[name]) ** -0.5 if name in LEAST_SPREADS else 1)
-            aspects[name] = Aspect(_narrowed(even) * scale, _narrowed(odd) * scale)
+            aspects[name] = Aspect(_narrowed(even), _narrowed(odd))
         return cls(aspects)
 
     def __len__(self) -> int:

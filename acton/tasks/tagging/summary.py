@@ -25,6 +25,7 @@ SMOOTHING_SECONDS, HEADING_STEPS = 0.1, 8
 STILL_SPEED = 0.05
 CHANGE_FLOORS = ((0.02, 0.3), (0.05, 0.5), (0.3, 1.2))
 """For offsets, velocities and accelerations: below these a coordinate's root, and a frame's length, fade to nothing."""
+STILL_COORDINATION, STILL_ENERGY = 0.2, 0.2
 WAVES = 2
 TURN_RADIANS, TRAVEL_METRES = 1.0, np.array([1.0, 0.4, 1.0])
 """A take that turns or travels this far has plainly done so."""
@@ -58,6 +59,8 @@ class Steps:
     """(steps, bones, dims) directions."""
     changes: np.ndarray
     """(steps, 3, bones x dims): the directions of their offsets from the mean, velocities and accelerations."""
+    speeds: np.ndarray
+    """(steps, bones) in radians a second."""
     weights: np.ndarray
     """Greater for quicker steps, so that waiting and bystanders count for little."""
     moves: np.ndarray
@@ -81,7 +84,8 @@ class Steps:
         moves = facing_forward(np.diff(hip_centre(smooth, CORE), axis=0)[:, None], left[1:])[:, 0]
         heading = left[:, 0] - 1j * left[:, -1]
         turns = np.angle(heading[1:] * heading[:-1].conj()) * (body.dims == 3)
-        return cls(stretch.person, bones, changes, np.sqrt(norms(speeds) + STILL_SPEED), moves, turns)
+        weights = np.sqrt(norms(speeds) + STILL_SPEED)
+        return cls(stretch.person, bones, changes, norms(speeds.reshape(bones.shape)), weights, moves, turns)
 
 
 def summarise(tokenizer: Tokenizer, recording: Recording, size: int) -> Summary:
@@ -123,8 +127,7 @@ def _features(
             list(map(len, summed(mirrored(stretch.motion), weights, sums[1])))
     # Only the core body's joints have known counterparts.
     means = sums[[0, int(body.core)]] / weight - lexicon.centroids.mean(0)
-    straight, other = unit(means).astype(np.float32)
-    return Aspect((straight + other) / 2, (straight - other) / 2), frames
+    return _from_both(*unit(means)), frames
 
 
 def _coordination(everyone: Sequence[Steps]) -> Aspect:
@@ -133,7 +136,11 @@ def _coordination(everyone: Sequence[Steps]) -> Aspect:
     weights = np.concatenate([each.weights for each in everyone])
     changes = np.concatenate([each.changes for each in everyone]).reshape(-1, len(basis)) @ basis
     changes = changes.reshape(len(weights), -1) * np.sqrt(weights / weights.sum())[:, None]
-    root = _root_of_moments(changes).ravel()
+    root = _root_of_moments(changes)
+    # What holds of every coordinate alike says only how varied a take is, and would put a dance near everything.
+    diagonals = np.einsum("aibi->abi", root.reshape(-1, len(basis), len(CHANGE_FLOORS), len(basis)))
+    diagonals -= diagonals.mean(2, keepdims=True)
+    root = root.ravel() / np.float32(np.hypot(np.linalg.norm(root), STILL_COORDINATION))
     return Aspect(*(root[places] * scales for places, scales in _triangles(everyone[0].bones.shape[-1])))
 
 
@@ -164,12 +171,18 @@ def _of_one_person(steps: Sequence[Steps]) -> dict[str, Aspect]:
     straightness = np.sqrt(norms(moves.sum(0)) / (norms(moves).sum() + 1e-6))
     travel = np.tanh(moves.sum(0) / TRAVEL_METRES[:dims]) * straightness
     pace = np.sqrt(norms(moves.sum(0)) * RATE / len(bones) + 0.1)
+    energy = np.log(shares @ joined(each.speeds for each in steps) + STILL_ENERGY) / len(CORE_BONES) ** 0.5
     return {
+        "energy": _from_both(energy, energy[OTHER_BONE]),
         "pose": _parted(shares @ bones.reshape(len(bones), -1) @ basis, signs),
         "order": _parted(order.ravel(), np.tile(signs, WAVES)),
         "turn": _parted(np.array([turn]), np.array([-1])),
         "travel": _parted(np.append(travel, pace), np.array([-1, *[1] * dims])),
     }
+
+
+def _from_both(straight: np.ndarray, in_mirror: np.ndarray) -> Aspect:
+    return Aspect(*(np.array([straight + in_mirror, straight - in_mirror], np.float32) / 2))
 
 
 def _parted(vector: np.ndarray, signs: np.ndarray) -> Aspect:
