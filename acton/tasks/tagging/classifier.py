@@ -19,10 +19,10 @@ ROUNDS, SHARPNESS, FIRST_SHARE = 4, 25, 0.15
 EVENNESS, BALANCE, BALANCE_SLACK = (0.6, 0.85), (0.4, 0.97), 0.2
 """Classes are balanced more firmly in a library whose first guesses are spread evenly over them."""
 BATCH = 700
-UNLIKE_FACTOR, UNLIKE_MARGIN, USUAL_RANGE = 0.7, 0.45, (0.15, 0.6)
+UNLIKE_FACTOR, UNLIKE_MARGIN, USUAL_RANGE = 0.7, 0.5, (0.15, 0.6)
 LONE_MARGIN, LONE_SHARPNESS = 0.22, 8
 """Of a single class, the only question is whether a take belongs to it, so the answer is stricter."""
-CALIBRATION = np.array([0.1, 5.9, 2.8, -1.0, -1.4])
+CALIBRATION = np.array([0.5, 7.2, 1.5, -1.0, -1.0])
 """The log odds of being right, from the terms of `_evidence`."""
 
 

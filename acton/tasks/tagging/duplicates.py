@@ -24,7 +24,7 @@ PAIRS = list(combinations(range(LIMBS), 2))
 FIRSTS, SECONDS = np.transpose(PAIRS)
 OTHER_PAIR = np.array([PAIRS.index((min(a, b), max(a, b))) for a, b in np.take(OTHER_BONE, PAIRS)])
 OF_ARMS = np.array([all("arm" in list(CORE_BONES)[bone] for bone in pair) for pair in PAIRS])
-ARMS_STRICTNESS = 2.5
+LEGS_MISFIT, ARMS_STRICTNESS = 0.8, 2.5
 """Retargeting bends the legs to keep the feet planted. The arms alone will then do, if they fit so much better."""
 BYTE = 127
 PROBES, PROBE_RADIUS, PROBE_STRIDE, PROBE_WIDTH, PROBE_NEIGHBOURS, PROBED = 3, 4, 2, 12, 8, 3
@@ -41,7 +41,7 @@ RETIMING_SLACK = 0.7
 """Both grow with the logarithm of the tempo, since a much quicker copy loses detail."""
 STILL, FAINT = 0.002, 0.008
 """Deviations of a cosine. The first is no motion, and any above the second counts as much as the largest."""
-TIMING_RADIUS, TIMING_ROUNDS, MARGIN_STEPS, OUTLYING = 15, 4, 8, 0.2
+TIMING_RADIUS, TIMING_ROUNDS, MARGIN_STEPS = 15, 4, 8
 STRETCHED = (1.7, 4.2)
 """Warping reaches only twice the length, so a take is also slowed to that of one this many times as long."""
 WHOLE_SHARE, SAME_TEMPO = 0.95, 0.03
@@ -81,6 +81,14 @@ class Passage:
     @cached_property
     def spread(self) -> float:
         return float(self.variances.sum()) ** 0.5
+
+    @property
+    def moves(self) -> bool:
+        return len(self.cosines) >= SHORTEST_STEPS and self.spread**2 > len(self.variances) * STILL**2
+
+    @cached_property
+    def arms(self) -> Passage:
+        return Passage(self.cosines.compress(OF_ARMS, 1), self.start)
 
     @cached_property
     def mirrored(self) -> Passage:
@@ -158,12 +166,12 @@ def _peaks(values: np.ndarray, count: int) -> list[int]:
 def _tempo_within(passages: Sequence[Passage], side: int, steps: int, host: Passage) -> float:
     """0 unless all of a take's passages are in the host. `side` is 1 for their mirror images."""
     passages = [passage.mirrored for passage in passages] if side else passages
-    telling = [each for each in passages if len(each.cosines) >= SHORTEST_STEPS and each.variances.mean() > STILL**2]
+    telling = [each for each in passages if each.moves]
     if not telling:
         # With so little to go by, only the very same poses will do.
         gaps = host.cosines[: len(passages[0].cosines)]
         return float(steps == len(host.cosines) and np.abs(passages[0].cosines - gaps).max() < STILL)
-    fits = list(takewhile(bool, (_fit(passage, host) for passage in telling)))
+    fits = list(takewhile(bool, (_close_fit(passage, host) for passage in telling)))
     if len(fits) < len(telling):
         return 0
     tempos, origins, misfits = np.array(fits).T
@@ -174,7 +182,16 @@ def _tempo_within(passages: Sequence[Passage], side: int, steps: int, host: Pass
     return float(overall if tempos.min() <= overall <= tempos.max() else np.median(tempos))
 
 
+def _close_fit(passage: Passage, host: Passage) -> Fit | None:
+    fit = _fit(passage, host)
+    is_near = fit and MEAN_MISFIT < fit.misfit < LEGS_MISFIT
+    if fit and is_near and passage.arms.moves and (of_arms := _fit(passage.arms, host.arms)):
+        fit = min(fit, of_arms._replace(misfit=ARMS_STRICTNESS * of_arms.misfit), key=lambda each: each.misfit)
+    return fit if fit and fit.misfit <= MOST_MISFIT else None
+
+
 def _fit(passage: Passage, host: Passage) -> Fit | None:
+    """Where the passage lies best in the host. None if it is nowhere near."""
     query, steps = passage.cosines, len(host.cosines)
     sums, starts = subsequence_matches(passage.codes, host.codes, np.arange(steps), np.zeros(steps, bool))
     end = sums.argmin()
@@ -188,9 +205,7 @@ def _fit(passage: Passage, host: Passage) -> Fit | None:
     for _ in range(TIMING_ROUNDS):
         there, pace = poses_at(with_speeds, times).swapaxes(0, 1)
         gaps = query - there
-        gaps -= gaps.mean(0)
-        weights = trust / (np.square(gaps).mean(0) * trust / OUTLYING**2 + 1)  # limbs that differ have no say
-        terms = np.stack([gaps * pace @ weights, pace * pace @ weights], 1)
+        terms = np.stack([(gaps - gaps.mean(0)) * pace @ trust, pace * pace @ trust], 1)
         pull, stiffness = windowed(terms, TIMING_RADIUS, TIMING_RADIUS, 1).T
         times = np.clip(times + pull / (stiffness + 1e-3), 0, len(near) - 1)
     gaps = (query - poses_at(with_speeds, times)[:, 0])[1:-1]
@@ -200,11 +215,8 @@ def _fit(passage: Passage, host: Passage) -> Fit | None:
     own_times = passage.start + np.arange(len(query))
     tempo, origin = np.polyfit(own_times, first + times, 1, w=np.sqrt(terms[:, 1]) + 1e-3)
     blur = 1 + RETIMING_SLACK * abs(np.log(np.clip(tempo, 0.5, 2)))
-    left, signal = gaps.var(0) * trust, passage.variances * trust
-    misfit = np.sqrt(left.sum() / signal.sum()) / blur
-    if signal[OF_ARMS].mean() > 0.3:
-        misfit = min(misfit, ARMS_STRICTNESS * np.sqrt(left[OF_ARMS].sum() / signal[OF_ARMS].sum()) / blur)
-    return Fit(tempo, origin, misfit) if tempo > 0 and misfit <= MOST_MISFIT and offset <= MOST_OFFSET else None
+    misfit = np.sqrt(gaps.var(0) @ trust / (passage.variances @ trust)) / blur
+    return Fit(tempo, origin, misfit if tempo > 0 and offset <= MOST_OFFSET else np.inf)
 
 
 def _originals(
