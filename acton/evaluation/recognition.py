@@ -112,7 +112,7 @@ def fit_classifiers(
     for penalty in penalties:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # `iterations` is a budget
-            regression.set_params(C=1 / (penalty * len(labels))).fit(standard, labels)
+            regression.set_params(alpha=penalty * len(labels)).fit(standard, labels)
         yield make_pipeline(scaler, regression)
 
 
