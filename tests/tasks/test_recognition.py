@@ -77,7 +77,7 @@ def test_intervals_are_scored_as_a_naive_probe_scores_them(moves, method, caplog
         )
     )
     mean, scale = known.mean(0), known.std(0)
-    probe = LogisticRegression(C=1 / len(known)).fit((known - mean) / scale, labels)
+    probe = LogisticRegression(alpha=len(known)).fit((known - mean) / scale, labels)
     guessed = probe.predict((unknown - mean) / scale)
     lost = replace(first, recording=replace(first.recording, positions=first.recording.positions * np.nan))
     scores = score_recognition(
