@@ -99,18 +99,14 @@ def _score_copies(
 ) -> dict[str, float]:
     scores = {"tag_false_copies": float((tags_of(summaries, {}).table["duplicate_of"] != "").mean())}
     copied, size = rng.permutation(len(takes))[:MOST_COPIED], tokenizer.choose_size(None)
-    for kind in COPIES:
+    for kind, copy_of in COPIES.items():
         with silenced():
-            copies = [summarise(tokenizer, copy_of(takes[place].recording, kind, rng), size) for place in copied]
+            copies = [summarise(tokenizer, copy_of(takes[place].recording, rng), size) for place in copied]
         library = [replace(each, name=str(place)) for place, each in enumerate([*summaries, *copies])]
         table = tags_of(library, {}).table
         families = table["duplicate_of"].where(table["duplicate_of"] != "", table["name"]).to_numpy()
         scores[f"tag_found_{kind}"] = float(np.mean(families[len(takes) :] == families[copied]))
     return scores | {"tag_found": min(scores[f"tag_found_{kind}"] for kind in COPIES)}
-
-
-def copy_of(recording: Recording, kind: str, rng: Generator) -> Recording:
-    return COPIES[kind](recording, rng)
 
 
 def _trimmed(recording: Recording, rng: Generator) -> Recording:

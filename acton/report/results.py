@@ -26,7 +26,8 @@ COLUMNS = {
     "tags": ("name", "label", "score"),
     "repetitions": ("name", "bout", "start", "end"),
 }
-TEXTS, NUMBERS = ("name", "label", "bout"), ("start", "end", "score", "person")
+TEXTS = ("name", "label", "bout", "nearest", "actons", "duplicate_of")
+NUMBERS = ("start", "end", "score", "person")
 MOST_ROWS = 200_000
 
 log = logging.getLogger("acton")

@@ -132,6 +132,13 @@ def test_the_steadiness_sweep_scores_each_fault_and_a_second_device(corpus_folde
     assert kappa["steady_glitches", "default"] > kappa["steady_glitches", "unrepaired"] + 0.05
 
 
+def test_the_tagging_sweep_takes_its_examples_from_a_second_corpus(corpus_folder, run_store, sweep_here):
+    words = [f"tagging.example_data={corpus_folder}", "tagging.draws=2", "seeds=[0]", "lexicon.sizes=[10]"]
+    done = sweep_here(run_store, "tagging", corpus_folder, *words)
+    scores = done.results.set_index("metric")["value"]
+    assert "n/a" not in done.page and scores["tag_accuracy"] == scores["tag_found"] == 1
+
+
 def test_a_sweep_on_the_papers_data_prints_its_figures_and_a_synthetic_one_how_to_get_there(
     corpus, run_store, run_here, tmp_path, capsys
 ):

@@ -111,8 +111,8 @@ def tag_takes(
 
 def checked_labels(inputs: Inputs, labels: Facts | None, groups: int | None) -> dict[str, str]:
     """By name. What can't be done is refused here, before any motion is read."""
-    facts = {entry.name: entry.facts for entry in inputs.entries}
-    facts |= {} if labels is None else facts_by_name(inputs.names, label=labels)
+    listed = {entry.name: entry.facts for entry in inputs.entries}
+    facts = listed if labels is None else facts_by_name(inputs.names, label=labels)
     given = {name: own["label"] for name, own in facts.items() if own.get("label")}
     title, takes = inputs.title, len(facts)
     require(len(inputs), f"{title}: it has no recordings.")

@@ -12,7 +12,7 @@ from acton.tasks.tagging.space import MOVEMENT, WEIGHTS, Space
 DECAY = 1.3
 """Of similarity with squared distance."""
 EXAMPLE_NOISE, GUESS_NOISE = 0.01, 0.9
-CHOICES = {"turn": (0.1, 2.4), "travel": (0.01, 0.3), "mirror": (0.15, 0.85)}
+CHOICES = {"turn": (0.1, 2.4), "travel": (0.01, 0.3), "mirror": (0.15, 0.85), "order": (1.2,)}
 """What the examples may choose instead of the usual weight."""
 MIRROR, CHOICE_COST, CHOICE_SHARPNESS, CHOOSING_EXAMPLES = 0.6, 0.6, 8, 200
 ROUNDS, SHARPNESS, FIRST_SHARE = 4, 25, 0.15
@@ -22,7 +22,9 @@ BATCH = 700
 UNLIKE_FACTOR, UNLIKE_MARGIN, USUAL_RANGE = 0.7, 0.5, (0.15, 0.6)
 LONE_MARGIN, LONE_SHARPNESS = 0.22, 8
 """Of a single class, the only question is whether a take belongs to it, so the answer is stricter."""
-CALIBRATION = np.array([0.5, 7.2, 1.5, -1.0, -1.0])
+FRINGE = (0.75, 1.0)
+"""Of the reach. Takes of no known class mix with the others here."""
+CALIBRATION = np.array([0.5, 7.2, 1.5, -0.9, -1.3])
 """The log odds of being right, from the terms of `_evidence`."""
 
 
@@ -143,7 +145,8 @@ def _evidence(first: np.ndarray, last: np.ndarray, classes: np.ndarray, remotene
     """(takes, 5): 1, the class's lead in the first votes, the root of that in the last, and how remote the take is."""
     is_own = classes[:, None] == np.arange(first.shape[1])
     leads = [votes[is_own] - np.where(is_own, 0, votes).max(1) for votes in (first, last)]
-    return np.stack([np.ones(len(classes)), leads[0], np.sqrt(np.maximum(leads[1], 0)), remoteness, remoteness > 1], 1)
+    fringe = np.interp(remoteness, FRINGE, (0, 1))
+    return np.stack([np.ones(len(classes)), leads[0], np.sqrt(np.maximum(leads[1], 0)), remoteness, fringe], 1)
 
 
 def _balanced(chances: np.ndarray, firmness: float) -> np.ndarray:

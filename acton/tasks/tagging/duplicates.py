@@ -113,14 +113,15 @@ def find_copies(outlines: Sequence[np.ndarray], alike: np.ndarray, preferred: Se
     ranges = np.array([(-outline.min(0), outline.max(0)) for outline in outlines])
     for take, traced in enumerate(_traced(outlines)):
         passages, own = list[Passage](), (ranges[take], ranges[take][:, OTHER_PAIR])
-        for side, host in sorted({*traced, *((side, host) for side in (0, 1) for host in alike[take, side].tolist())}):
+        nearest = [(side, host) for side in (0, 1) for host in alike[take, side].tolist()]
+        for side, host in sorted({*traced, *nearest}):
             excess = np.maximum(own[side] - ranges[host], 0)
             if host in hosts[take] or np.vdot(excess, excess) > excess.size * MOST_EXCESS**2:
                 continue
             outline, ratio = outlines[take], len(outlines[host]) / len(outlines[take])
             passages = passages or _passages(outline)
             tempo = _tempo_within(passages, side, len(outline), wholes[host])
-            if not tempo and STRETCHED[0] < ratio < STRETCHED[1] and host in alike[take, side]:
+            if not tempo and STRETCHED[0] < ratio < STRETCHED[1] and (side, host) in nearest:
                 slowed = resampled(outline[..., None], 1 / ratio)[..., 0]
                 tempo = ratio * _tempo_within(_passages(slowed), side, len(slowed), wholes[host])
             if tempo:
