@@ -19,6 +19,7 @@ JOBS = {
     "metrics": "benchmarks.science:metrics",
     "start": "benchmarks.features:starting",
     "features": "benchmarks.features:features",
+    "earlier": "benchmarks.earlier:against_earlier",
     "long_recording": "benchmarks.files:long_recording",
     "many_files": "benchmarks.files:many_files",
     "many_arrays": "benchmarks.files:many_arrays",
