@@ -1,9 +1,14 @@
 """The core body's limbs and trunk as vectors, and its mirror image."""
 
+import re
+
 import numpy as np
 
-from acton.motion.skeleton import CORE_JOINTS, OTHER_SIDE
+from acton.errors import ActonError
+from acton.motion.skeleton import CORE_JOINTS, OTHER_SIDE, Skeleton
 
+_WORD = re.compile(r"(?i:left|right)|^[lr](?=[a-z])|[A-Z](?=[A-Z][a-z])|^[LR](?=[A-Z])|[A-Z]?[a-z]+|[A-Z]+")
+_OTHER_WORDS = {"left": "right", "right": "left", "l": "r", "r": "l"}
 _LIMBS = {
     "arm": ("shoulder", "elbow"),
     "forearm": ("elbow", "wrist"),
@@ -39,3 +44,17 @@ def core_bones(poses: np.ndarray) -> np.ndarray:
 def mirrored(poses: np.ndarray, other_side: list[int] = OTHER_SIDE) -> np.ndarray:
     """(frames, joints, dims) with left and right exchanged. `other_side` has each joint's counterpart."""
     return np.ascontiguousarray(poses[:, other_side] * np.array([-1, 1, 1][: poses.shape[-1]], poses.dtype))
+
+
+def other_sides(skeleton: Skeleton) -> list[int]:
+    """Each joint's counterpart in a mirror, by its name. A joint of neither side is its own."""
+
+    def swapped(word: re.Match[str]) -> str:
+        return _OTHER_WORDS.get(word[0].lower(), word[0])
+
+    places = {name.lower(): joint for joint, name in enumerate(skeleton.joints)}
+    others = [places.get(_WORD.sub(swapped, name).lower(), joint) for joint, name in enumerate(skeleton.joints)]
+    limbs = zip(skeleton.core[1:], OTHER_SIDE[1:], strict=True)
+    if any({others[joint] for joint in point} != set(skeleton.core[other]) for point, other in limbs):
+        raise ActonError("the model's joints are not named by side, so it can't mirror; one with body=core can.")
+    return others

@@ -23,8 +23,9 @@ def group_use(survey: Survey) -> dict[str, Any]:
         shares, test = usage.by_group, _test(usage, survey)
         if 2 < shares.shape[1] <= MOST_GROUPS_TESTED_IN_PAIRS:
             for (first, one), (second, other) in combinations(enumerate(shares), 2):
-                two = survey.corpus.filter(group=[one, other])
-                usage = compare_usage(survey.tokenizer, two, survey.size, segments=survey.segments)
+                usage = compare_usage(
+                    survey.tokenizer, survey.corpus, survey.size, groups=[one, other], segments=survey.segments
+                )
                 pairs[f"{first} {second}"] = _test(usage, survey)
     return {"names": list(shares), "shares": shares.to_numpy().tolist(), "all": test, "pairs": pairs}
 

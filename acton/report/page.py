@@ -61,8 +61,8 @@ def write_report(
         names: By id, the names that actons start with.
         detections: A table to show, as a DataFrame or a CSV file, with name, start, end, label and score.
         hits: Likewise, with name, start, end and score.
-        tags: Likewise, with name, label and score.
-        repetitions: Likewise, with name, bout, start and end.
+        tags: Likewise, with name, label and score, as `acton tag` writes it.
+        repetitions: Likewise, with name, bout, start and end, as `acton count` writes it.
         embed_video: Whether the page holds a small copy of each video, instead of a link to it.
         fps: Frames per second, for arrays and for files that state none.
         layout: The order of their joints, such as "coco17".

@@ -26,6 +26,7 @@ COLUMNS = {
     "tags": ("name", "label", "score"),
     "repetitions": ("name", "bout", "start", "end"),
 }
+COMMANDS = {"detections": "detect", "hits": "search", "tags": "tag", "repetitions": "count"}
 TEXTS, NUMBERS = ("name", "label", "bout"), ("start", "end", "score", "person")
 MOST_ROWS = 200_000
 
@@ -53,7 +54,8 @@ def read_results(corpus: Corpus, tables: Mapping[str, Result | None]) -> dict[st
 def _of_file(path: Path, kind: str) -> dict[str, Row]:
     """By what a message calls each row."""
     wanted = COLUMNS[kind]
-    table = read_table(path, lambda columns: set(wanted) <= set(columns), f"{', '.join(wanted[:-1])} and {wanted[-1]}")
+    described = f"{', '.join(wanted[:-1])} and {wanted[-1]}, such as `acton {COMMANDS[kind]}` writes"
+    table = read_table(path, lambda columns: set(wanted) <= set(columns), described)
     return {
         f"line {line}": {column: _value(table, cell, line, column) for column, cell in cells.items()}
         for line, cells in islice(table.records(), MOST_ROWS + 1)

@@ -1,7 +1,10 @@
 """Each performer's use of each acton, and which actons differ between groups."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,11 +12,12 @@ import pandas as pd
 from scipy.stats import false_discovery_control
 
 from acton.arguments import checks_arguments, checks_methods
-from acton.corpora.corpus import Corpus
+from acton.corpora.corpus import Corpus, Fact, fact_text
 from acton.corpora.loading import load_corpus
 from acton.corpora.resolver import Motion
 from acton.settings import require
 from acton.spreadsheets import require_columns
+from acton.tasks.plotting import check_plot, write_plot
 from acton.tasks.usage_permutations import permutation_test
 from acton.tokenizer import Tokenizer
 
@@ -80,6 +84,23 @@ class Usage:
             )
         return "\n".join(lines)
 
+    def plot(self, path: str | PathLike[str]) -> None:
+        """Draws each performer's share and each group's mean, for the 12 actons with the clearest differences.
+
+        Args:
+            path: A .png, .svg or .pdf.
+
+        Raises:
+            ActonError: The ending is another, or the file can't be written.
+
+        Example:
+            >>> acton.compare_usage(tokenizer, corpus).plot("usage.png")
+        """
+        from acton.tasks.usage_figure import usage_figure
+
+        check_plot(Path(path))
+        write_plot(usage_figure(self.differences, self.by_performer, self.fdr), Path(path))
+
     def __repr__(self) -> str:
         found = f"{self.differences['differs'].sum()} of {len(self.differences)} actons differ"
         return f"Usage(by={self.by!r}, {self.by_group.shape[1]} groups, {found})"
@@ -92,6 +113,7 @@ def compare_usage(
     k: int | None = None,
     by: str = "group",
     *,
+    groups: Sequence[Fact] | None = None,
     fdr: float = 0.05,
     permutations: int | None = None,
     seed: int = 0,
@@ -110,6 +132,7 @@ def compare_usage(
             `load_corpus(..., subjects=..., groups=...)`.
         k: The size of the lexicon. None takes the one nearest 100.
         by: What divides the groups: "group", "label" or "split".
+        groups: Two or more values of `by`, to compare those alone. None compares all.
         fdr: The false-discovery rate, over the actons.
         permutations: How many to draw. None takes enough for one acton alone to pass the correction.
         seed: For the permutations.
@@ -119,10 +142,10 @@ def compare_usage(
         **hints: The other hints of `acton.load`.
 
     Returns:
-        The usage, with the tables `differences`, `by_group` and `by_performer`, and a `summary()`.
+        The usage, with the tables `differences`, `by_group` and `by_performer`, a `summary()` and a `plot(path)`.
 
     Raises:
-        ActonError: Subjects or groups are missing, or there are fewer than two groups.
+        ActonError: Subjects or groups are missing, there are fewer than two groups, or one of `groups` is unknown.
 
     Example:
         >>> acton.compare_usage(tokenizer, corpus, k=10).by_group.shape
@@ -143,14 +166,16 @@ def compare_usage(
         require(segments["acton"].isin(range(size)).all(), f"segments: they are not of this lexicon of {size} actons.")
         segments = segments[["name", "start", "end", "acton"]].astype({"name": str})
     corpus = load_corpus(corpus, fps=fps, layout=layout, **hints)
-    takes = _labelled_takes(corpus, by)
+    takes = _labelled_takes(corpus, by, groups)
+    left_out = sum(not (take.subject and getattr(take, by)) for take in corpus)
+    corpus = corpus[takes["name"].tolist()]
     use = _by_performer(tokenizer.tokenize(corpus, size) if segments is None else segments, takes, size)
     require(use["group"].nunique() > 1, f"{corpus.name}: fewer than two groups have a frame with a whole body.")
 
     shares = use.pivot(index=["performer", "group"], columns="acton", values="share")
     by_group, used = shares.groupby("group").mean().T, shares.loc[:, shares.any()]
-    performers, groups = (pd.factorize(shares.index.get_level_values(level))[0] for level in range(2))
-    test = permutation_test(used.to_numpy(), performers, groups, permutations, np.random.default_rng(seed))
+    performers, numbers = (pd.factorize(shares.index.get_level_values(level))[0] for level in range(2))
+    test = permutation_test(used.to_numpy(), performers, numbers, permutations, np.random.default_rng(seed))
     differences = pd.DataFrame(
         {"effect_size": test.effect_sizes, "p": test.p, "q": false_discovery_control(test.p)}, used.columns
     )
@@ -160,11 +185,10 @@ def compare_usage(
     ).reindex(by_group.index)
     differences["differs"] = differences["q"] <= fdr
     differences = differences.sort_values(["p", "effect_size"], ascending=[True, False]).reset_index()
-    left_out = len(corpus) - len(takes)
     return Usage(use, by_group, differences[list(DIFFERENCES)], by, fdr, test.smallest_p, test.exclusive_p, left_out)
 
 
-def _labelled_takes(corpus: Corpus, by: str) -> pd.DataFrame:
+def _labelled_takes(corpus: Corpus, by: str, groups: Sequence[Fact] | None) -> pd.DataFrame:
     require(by in GROUPINGS, f"by={by}: expected {', '.join(GROUPINGS)}; put your own grouping in the `group` column.")
     takes = pd.DataFrame(
         [(take.name, take.subject, getattr(take, by), take.recording.fps) for take in corpus],
@@ -178,6 +202,13 @@ def _labelled_takes(corpus: Corpus, by: str) -> pd.DataFrame:
         f" to the columns of the folder's index.csv (in Python, pass load_corpus subjects= and {by}s=).",
     )
     takes = takes[known.all(axis=1)]
+    if groups is not None:
+        chosen, present = {fact_text(by, group) for group in groups}, sorted(set(takes["group"]))
+        listed = ", ".join(map(repr, present[:12])) + ", ..." * (len(present) > 12)
+        for group in sorted(chosen):
+            require(group in present, f"{corpus.name}: no performer has the {by} {group!r}; it has {listed or 'none'}.")
+        require(len(chosen) > 1, f"{corpus.name}: choose at least two different groups to compare, of {listed}.")
+        takes = takes[takes["group"].isin(chosen)]
     count = takes["group"].nunique()
     require(
         2 <= count <= MOST_GROUPS,

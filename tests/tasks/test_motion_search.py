@@ -14,8 +14,10 @@ from acton import ActonError, Excerpt, SearchIndex
 from acton.evaluation.protocols import split_corpus
 from acton.evaluation.retrieval import RetrievalConfig, score_search
 from acton.motion.body import resampled
+from acton.motion.limbs import mirrored, other_sides
+from acton.motion.skeleton import CORE_JOINTS, OTHER_SIDE, Skeleton
 from acton.tasks.search import index as index_module
-from acton.tasks.search.warping import NEVER, subsequence_matches, warping_path
+from acton.tasks.search.warping import NEVER, part_matches, subsequence_matches, warping_path
 from acton_platform.cli.app import app
 from support import write_corpus_folder
 
@@ -71,6 +73,21 @@ def test_subsequence_matches_are_the_best_of_all_pairings(seed, length, count, c
         assert (sums[end], starts[end]) == pytest.approx(min(ending), rel=1e-5) if ending else sums[end] > NEVER / 2
 
 
+@given(st.integers(0, 99), st.integers(1, 7), st.integers(1, 10), st.sets(st.integers(1, 6)))
+def test_part_matches_are_the_best_of_each_part_alone(seed, length, count, later):
+    query, codes, _ = random_frames(seed, length, count)
+    firsts, rows = np.array([0, *sorted(first for first in later if first < length)]), np.arange(count)
+    extras = np.random.default_rng(seed).choice(np.float32([0, 30, NEVER]), (length, len(firsts)))
+    alone = [
+        subsequence_matches(query[first : last + 1], codes, rows, rows == 0)[0] / (last + 1 - first)
+        + extras[last, part]
+        for part, first in enumerate(firsts)
+        for last in range(first, length)
+    ]
+    costs = part_matches(query, codes, rows, rows == 0, firsts, extras)[0]
+    np.testing.assert_allclose(np.minimum(costs, 1e9), np.minimum(np.min(alone, 0), 1e9), rtol=1e-5)
+
+
 @given(st.integers(0, 99), st.integers(1, 9), st.integers(0, 12), st.integers(1, 9))
 def test_warping_path_is_the_cheapest_in_its_band(seed, count, more, reach):
     longer, shorter, distances = random_frames(seed, count + more, count)
@@ -111,6 +128,42 @@ def test_a_query_sees_no_context_and_is_not_its_own_hit(index, takes):
     copied = index.search(replace(takes[0], name="cut", positions=takes[0].positions[:, 60:120]), 200)
     assert copied.loc[0, ["name", "start"]].tolist() == [takes[0].name, pytest.approx(60, abs=2)]
     assert hits[hits["name"] != takes[0].name].iloc[0].equals(copied[copied["name"] != takes[0].name].iloc[0])
+
+
+def test_a_long_query_finds_short_recordings_and_its_best_part(model, index, takes):
+    short = replace(takes[5].between(120, 165), name="short")
+    joined = np.concatenate([takes[9].positions[:, :90], takes[5].positions[:, 30:150], takes[9].positions[:, 90:]], 1)
+    library = index.refreshed([*takes[:4], short, replace(takes[5], name="inside", positions=joined)])
+    hits = library.search(Excerpt(takes[5], 0, 240), 2).set_index("name")[["start", "end"]]
+    assert hits.loc["short"].tolist() == pytest.approx([0, 45], abs=12)
+    assert hits.loc["inside"].tolist() == pytest.approx([90, 210], abs=30)
+
+
+def test_a_hit_per_take_reaches_every_take(index, takes, monkeypatch):
+    query = replace(takes[0].between(60, 120), name="query")
+    every = index.search(query, 1000).drop_duplicates("name", ignore_index=True)
+    monkeypatch.setattr(index_module, "PLACES", 1)
+    monkeypatch.setattr(index_module, "PLACES_PER_HIT", 0)
+    hits = index.search(query, 1000, per_take=True)
+    assert sorted(hits["name"]) == sorted(take.name for take in takes) and hits[:1].equals(every[:1])
+
+
+def test_the_command_finds_a_mirror_image_on_request(folder, takes):
+    image = mirrored(takes[2].positions[0, 60:120], other_sides(takes[2].skeleton))
+    np.save("data/motion/query.npy", image)
+    command = "search model data/motion/query.npy data --per-take --out hits.csv"
+    run(command)
+    plain = pd.read_csv("hits.csv")
+    run(f"{command} --mirror")
+    hits = pd.read_csv("hits.csv")
+    assert hits.loc[0, ["name", "start", "mirrored"]].tolist() == [takes[2].name, pytest.approx(60, abs=2), True]
+    assert len(hits) == 4 and hits["score"][0] > plain["score"][0] + 0.2 and "mirrored" not in plain
+
+
+@pytest.mark.parametrize("pair", ["LeftToe RightToe", "toe.L toe.R", "ltoes rtoes", "LToe RToe", "LTOE RTOE"])
+def test_joints_are_mirrored_by_their_names(pair):
+    skeleton = Skeleton.named([*CORE_JOINTS, "root", "lowerback", *pair.split()])
+    assert other_sides(skeleton) == [*OTHER_SIDE, 13, 14, 16, 15]
 
 
 def test_bad_queries(index, takes):

@@ -121,6 +121,22 @@ def test_performers_in_both_groups_get_the_exhaustive_paired_test():
     assert test.smallest_p == pytest.approx(2 / 64, abs=0.005)
 
 
+def test_two_chosen_groups_are_compared_as_if_alone_and_plotted(troupe, fitted, tmp_path, monkeypatch):
+    three = regrouped(troupe, lambda take: ["a", "$b$", "c"][number(take.subject) % 3])
+    monkeypatch.chdir(tmp_path)
+    write_corpus_folder(three, tmp_path / "data")
+    fitted.save("model")
+    done = run("usage model data --groups a $b$ --out usage.csv --plot usage.svg")
+    alone = compare_usage(fitted, three.filter(group=["a", "$b$"])).differences
+    table = pd.read_csv("usage.csv")
+    np.testing.assert_allclose(table["p"], alone["p"], atol=1e-7)
+    assert "left out" not in done.stdout and "share_c" not in table
+    assert f"Acton {alone['acton'][0]}, q" in (drawn := (tmp_path / "usage.svg").read_text()) and "$b$" in drawn
+    for groups, cause in [(["a", "d"], "no performer has the group 'd'"), (["a", "a"], "two different groups")]:
+        with pytest.raises(ActonError, match=cause):
+            compare_usage(fitted, three, groups=groups)
+
+
 def test_a_constant_differs_nowhere():
     test = permutation_test(np.full((6, 1), 0.1), np.arange(6), np.arange(6) % 2, 99, np.random.default_rng(0))
     assert test.p == 1 and test.effect_sizes == 0

@@ -44,7 +44,7 @@ views.groups = {
   draw() {
     const [{ names, shares, all, pairs }, pair] = [data.groups, chosenGroups()];
     const hasPerformers = all.differences.length > 0;
-    const untested = { lines: ["With so many groups, the page holds no test of each pair. Report on a folder of just these two to get one."], differences: [] };
+    const untested = { lines: ["With so many groups, the page holds no test of each pair. To get one, give `acton usage` the option `--groups` with these two names."], differences: [] };
     const { lines, differences } = pair && names.length > 2 && hasPerformers ? pairs[pair.toSorted((a, b) => a - b).join(" ")] ?? untested : all;
     const places = pair ?? [...names.keys()].slice(0, MOST_TABLE_COLUMNS);
     const gap = ({ id }) => (pair ? Math.abs(shares[id][pair[0]] - shares[id][pair[1]]) : 0);

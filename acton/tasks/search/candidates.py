@@ -5,6 +5,7 @@ import torch
 from torch.nn.functional import avg_pool1d
 
 from acton.lexicon.neighbours import Neighbours
+from acton.tasks.search.parts import LONGEST_WHOLE
 
 BLOCK = 4
 """Rows that are averaged into one key."""
@@ -38,6 +39,11 @@ class Candidates:
         for best in voted[np.argsort(-by_probe.sum(0), kind="stable")[:places]]:
             # At half the tempo, a match reaches a query's length either side of a middle that is itself uncertain.
             flags[max(best - 3, 0) * half : (best + 4) * half] = True
+        if len(query) > LONGEST_WHOLE:
+            # A recording that holds only a part of the query gets the votes of few probes.
+            nearest = np.where(barred[keys * BLOCK], np.inf, squares).argsort(axis=1, kind="stable")
+            for key in np.unique(np.take_along_axis(keys, nearest[:, : places // 2], 1)):
+                flags[max(key * BLOCK - LONGEST_WHOLE, 0) : key * BLOCK + LONGEST_WHOLE] = True
         return flags & ~barred
 
 

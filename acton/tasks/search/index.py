@@ -13,6 +13,7 @@ from acton.arguments import checks_methods
 from acton.corpora.resolver import Motion, resolve
 from acton.errors import error_context
 from acton.motion.body import Stretch
+from acton.motion.limbs import mirrored, other_sides
 from acton.motion.recording import Recording
 from acton.notices import gathered
 from acton.settings import require
@@ -21,11 +22,11 @@ from acton.tasks.search.excerpts import Excerpt
 from acton.tasks.search.features import UNIT, effort_codes, frame_codes, model_fingerprint
 from acton.tasks.search.index_file import Indexed, Listing, Track, read_index, shares, write_index
 from acton.tasks.search.index_stamp import Stamp, source_fingerprint
-from acton.tasks.search.warping import NEVER, best_apart, subsequence_matches
+from acton.tasks.search.parts import ROWS_PER_SECOND, excused, query_parts
+from acton.tasks.search.warping import NEVER, best_apart, part_matches
 from acton.tokenizer import Tokenizer
 
 COLUMNS = ("name", "start", "end", "score")
-ROWS_PER_SECOND = 15
 LONGEST_QUERY_SECONDS = 60
 MOST_HITS = 10_000
 PLACES, PLACES_PER_HIT = 300, 5
@@ -154,7 +155,7 @@ class SearchIndex:
             tracks, codes = known.listing.tracks, known.codes
         else:
             stretches = self.tokenizer.method.body.stretches(recording)
-            parts = [self._encoded(stretch, recording) for stretch in stretches]
+            parts = [self._encoded(stretch.motion, recording) for stretch in stretches]
             tracks = tuple(Track(s.person, s.start, s.end, len(part)) for s, part in zip(stretches, parts, strict=True))
             codes = np.concatenate(parts) if parts else np.zeros((0, 0), np.int8)
         facts = recording.fingerprint, recording.frames, float(recording.fps), recording.source.first_person
@@ -165,22 +166,28 @@ class SearchIndex:
         query: Motion | Excerpt,
         top: int = 10,
         *,
+        per_take: bool = False,
+        mirror: bool = False,
         fps: float | None = None,
         layout: str | None = None,
         **hints: Any,
     ) -> pd.DataFrame:
         """Finds the places that move most like the query. The query's own frames are not searched.
 
+        A query of over two seconds may match by its best part, so it also finds recordings that are shorter than it.
+
         Args:
             query: One recording in any form, or an `Excerpt`, of 0.5 to 60 seconds.
             top: The most hits to give.
+            per_take: Whether to give only the best hit of each recording.
+            mirror: Whether the query's mirror image is searched for too. The column `mirrored` then says which matched.
             fps: Frames per second, for arrays and for files that state none.
             layout: The order of their joints, such as "coco17".
             **hints: The other hints of `acton.load`.
 
         Returns:
             A row per hit, best first: name, start, end, score, start_seconds, end_seconds and person. The score is
-            1 / (1 + the mean distance of paired frames).
+            1 / (1 + the mean distance of paired frames), where a part of the query pays a little extra.
 
         Raises:
             ActonError: The query is too short or too long, has a gap, or shows several people.
@@ -195,19 +202,20 @@ class SearchIndex:
         stretch = excerpt.stretch(self.tokenizer.method.body, LONGEST_QUERY_SECONDS)
         require(len(self._codes), "there is nothing to search: no indexed frame has a whole body.")
         require(self._fits, "the method's code has changed since this index was built; use index.refreshed(corpus).")
-        wanted = self._encoded(stretch, excerpt.recording, self._codes.shape[1])
-        require(wanted.shape[1] == self._codes.shape[1], "the index does not fit this model; rebuild it.")
-        places = max(min(PLACES, PLACES * 2 * ROWS_PER_SECOND // len(wanted)), PLACES_PER_HIT * top)
-        rows = np.flatnonzero(self._candidates.near(wanted, places, self._own_rows(excerpt.recording, stretch)))
-        tracks = np.searchsorted(self._first_rows, rows, "right") - 1
-        begins = (np.diff(rows, prepend=-2) > 1) | (np.diff(tracks, prepend=-1) > 0)
-        sums, starts = subsequence_matches(wanted, self._codes, rows, begins)
-        order = np.argsort(sums, kind="stable")[: np.count_nonzero(sums < NEVER / 2)]
-        hits = [
-            self._hit(int(tracks[end]), int(rows[starts[end]]), int(rows[end]) + 1, sums[end] / len(wanted) / UNIT)
-            for end in best_apart(order, starts, top, OVERLAP)
-        ]
-        return pd.DataFrame(hits, columns=[*COLUMNS, "start_seconds", "end_seconds", "person"])
+        images = [stretch.motion]
+        if mirror:
+            images.append(mirrored(stretch.motion, other_sides(self.tokenizer.method.body.skeleton)))
+        wanted = [self._encoded(image, excerpt.recording, self._codes.shape[1]) for image in images]
+        require(wanted[0].shape[1] == self._codes.shape[1], "the index does not fit this model; rebuild it.")
+        places = max(min(PLACES, PLACES * 2 * ROWS_PER_SECOND // len(wanted[0])), PLACES_PER_HIT * top)
+        barred = self._own_rows(excerpt.recording, stretch)
+        hits = self._hits(wanted, places, barred, top, per_take)
+        # The likeliest places may all lie in a few long recordings.
+        while per_take and len(hits) < min(top, len(self.listings)) and places < len(self._codes):
+            places *= 8
+            hits = self._hits(wanted, places, barred, top, per_take)
+        table = pd.DataFrame(hits, columns=[*COLUMNS, "start_seconds", "end_seconds", "person", "mirrored"])
+        return table if mirror else table.drop(columns="mirrored")
 
     def __repr__(self) -> str:
         seconds = sum(listing.frames / listing.fps for listing in self.listings)
@@ -217,12 +225,35 @@ class SearchIndex:
     def _candidates(self) -> Candidates:
         return Candidates(self._codes)
 
-    def _encoded(self, stretch: Stretch, recording: Recording, width: int | None = None) -> np.ndarray:
+    def _hits(
+        self, images: Sequence[np.ndarray], places: int, barred: np.ndarray, top: int, per_take: bool
+    ) -> list[tuple[object, ...]]:
+        """`images` are the codes of the query, and perhaps of its mirror image."""
+        rows = np.flatnonzero(np.any([self._candidates.near(image, places, barred) for image in images], 0))
+        tracks = np.searchsorted(self._first_rows, rows, "right") - 1
+        begins = (np.diff(rows, prepend=-2) > 1) | (np.diff(tracks, prepend=-1) > 0)
+        found = [part_matches(image, self._codes, rows, begins, *query_parts(image, self._codes)) for image in images]
+        all_costs, all_starts = map(np.array, zip(*found, strict=True))
+        chosen = all_costs.argmin(0)
+        costs = np.maximum(chosen.choose(all_costs) - excused(len(images[0]), np.diff(self._first_rows)[tracks]), 0)
+        starts, order = chosen.choose(all_starts), np.argsort(costs, kind="stable")[: np.sum(costs < NEVER / 2)]
+        if per_take:
+            takes = np.repeat(np.arange(len(self.listings)), [len(listing.tracks) for listing in self.listings])
+            order = order[np.sort(np.unique(takes[tracks[order]], return_index=True)[1])]
+        return [
+            (
+                *self._hit(int(tracks[end]), int(rows[starts[end]]), int(rows[end]) + 1, costs[end] / UNIT),
+                chosen[end] > 0,
+            )
+            for end in best_apart(order, starts, top, OVERLAP)
+        ]
+
+    def _encoded(self, motion: np.ndarray, recording: Recording, width: int | None = None) -> np.ndarray:
         with error_context(recording.origin):
-            codes = frame_codes(self.tokenizer, stretch.motion, self._stride)
+            codes = frame_codes(self.tokenizer, motion, self._stride)
         if codes.shape[1] == width:  # an index of format 1 has no efforts
             return codes
-        return np.concatenate([codes, effort_codes(self.tokenizer.method.body, stretch.motion, self._stride)], 1)
+        return np.concatenate([codes, effort_codes(self.tokenizer.method.body, motion, self._stride)], 1)
 
     def _frames_per_row(self, listing: Listing) -> float:
         return self._stride * listing.fps / self.tokenizer.method.body.rate

@@ -17,34 +17,64 @@ def _distance(first: np.ndarray, second: np.ndarray) -> float:
 
 
 @njit(cache=True, fastmath=True, nogil=True)
-def subsequence_matches(
-    query: np.ndarray, codes: np.ndarray, rows: np.ndarray, begins: np.ndarray
+def part_matches(
+    query: np.ndarray, codes: np.ndarray, rows: np.ndarray, begins: np.ndarray, firsts: np.ndarray, extras: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each of `rows` of `codes`, the best match that ends there: its summed distance, and its start within `rows`.
+    """For each of `rows` of `codes`, the best match of a part of the query that ends there: its cost, and its start.
+
+    The part from query frame `firsts[p]` to frame i costs its mean distance plus `extras[i, p]`, which is NEVER for
+    what is no part. `firsts` rise from 0, and a start counts within `rows`.
 
     A step pairs one query frame with the next row or the one after, or two with the next row: so a match is half to
-    twice the query's length. None runs on into a row that `begins`. Where none can end, the sum is NEVER.
+    twice its part's length. None runs on into a row that `begins`. Where none can end, the cost is NEVER.
     """
-    length = len(query)
-    sums, starts = np.empty(len(rows)), np.zeros(len(rows), np.int64)
-    # Three columns in turn. Entry i + 2 is query frame i; entry 1 is a match that has not begun.
-    totals, origins = np.full((3, length + 2), NEVER), np.zeros((3, length + 2), np.int64)
+    length, never = len(query), np.float32(NEVER)
+    costs, starts = np.empty(len(rows)), np.zeros(len(rows), np.int64)
+    # Three columns in turn. Entry i + 2 is query frame i; the one before a part's first is a match that has not begun.
+    totals = np.full((3, length + 2, len(firsts)), never, np.float32)
+    origins = np.zeros((3, length + 2, len(firsts)), np.int32)
     for column in range(len(rows)):
         now, last, earlier = column % 3, (column + 2) % 3, (column + 1) % 3
         if begins[column]:
-            totals[:] = NEVER
-        totals[last, 1], origins[last, 1], totals[earlier, 1] = 0.0, column, NEVER
-        frame, above = codes[rows[column]], 0.0
+            totals[:] = never
+        for part, first in enumerate(firsts):
+            totals[last, first + 1, part], origins[last, first + 1, part] = 0, column
+            totals[earlier, first + 1, part] = never
+        frame, above, begun, least, start = codes[rows[column]], np.float32(0), 0, never, 0
         for i in range(length):
-            here = _distance(query[i], frame)
-            best, origin = totals[last, i + 1], origins[last, i + 1]
-            if totals[earlier, i + 1] < best:
-                best, origin = totals[earlier, i + 1], origins[earlier, i + 1]
-            if totals[last, i] + above < best:
-                best, origin = totals[last, i] + above, origins[last, i]
-            totals[now, i + 2], origins[now, i + 2], above = best + here, origin, here
-        sums[column], starts[column] = totals[now, -1], origins[now, -1]
-    return sums, starts
+            here = np.float32(_distance(query[i], frame))
+            begun += begun < len(firsts) and firsts[begun] == i
+            for part in range(begun):
+                best, origin = totals[last, i + 1, part], origins[last, i + 1, part]
+                if totals[earlier, i + 1, part] < best:
+                    best, origin = totals[earlier, i + 1, part], origins[earlier, i + 1, part]
+                if totals[last, i, part] + above < best:
+                    best, origin = totals[last, i, part] + above, origins[last, i, part]
+                totals[now, i + 2, part], origins[now, i + 2, part] = best + here, origin
+                frames = np.float32(i + 1 - firsts[part])
+                if best + here < (least - extras[i, part]) * frames and best < never / 2:
+                    least, start = (best + here) / frames + extras[i, part], origin
+            above = here
+        costs[column], starts[column] = least, start
+    return costs, starts
+
+
+@njit(cache=True)
+def whole(length: int) -> tuple[np.ndarray, np.ndarray]:
+    """The `firsts` and `extras` by which a query's only part is all of it."""
+    extras = np.full((length, 1), NEVER, np.float32)
+    extras[-1] = 0
+    return np.zeros(1, np.int64), extras
+
+
+@njit(cache=True, nogil=True)
+def subsequence_matches(
+    query: np.ndarray, codes: np.ndarray, rows: np.ndarray, begins: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """As `part_matches`, of the whole query alone. A cost is then the summed distance."""
+    firsts, extras = whole(len(query))
+    means, starts = part_matches(query, codes, rows, begins, firsts, extras)
+    return np.minimum(means * len(query), NEVER), starts
 
 
 @njit(cache=True)

@@ -21,8 +21,8 @@ def report(
     names: Annotated[Path | None, Option(help="Names, as exported from an earlier report.")] = None,
     detections: Annotated[Path | None, Option(help="A table from `acton detect`, to show.")] = None,
     hits: Annotated[Path | None, Option(help="A table from `acton search`, to show.")] = None,
-    tags: Annotated[Path | None, Option(help="A table of name,label,score to show.")] = None,
-    repetitions: Annotated[Path | None, Option(help="A table of name,bout,start,end to show.")] = None,
+    tags: Annotated[Path | None, Option(help="A table from `acton tag`, to show.")] = None,
+    repetitions: Annotated[Path | None, Option(help="A table from `acton count`, to show.")] = None,
     embed_video: Annotated[
         bool, Option("--embed-video", help="Put a small copy of each video in the page, instead of a link to it.")
     ] = False,

@@ -17,6 +17,8 @@ def search(
     ],
     out: Annotated[Path, Option(help="A .csv file: name, start, end, score, best first.")],
     top: Annotated[int, Option(help="The most hits to give.")] = 10,
+    per_take: Annotated[bool, Option("--per-take", help="Give only the best hit of each recording.")] = False,
+    mirror: Annotated[bool, Option("--mirror", help="Find the query's mirror image too.")] = False,
     index: Annotated[Path | None, Option(help="The file to keep the index in. Default: one in the cache.")] = None,
     rebuild: Annotated[
         bool, Option("--rebuild", help="Encode everything again, even over the index of another model.")
@@ -49,9 +51,9 @@ def search(
     batch = resolve(sources, hints)
     check_apart([out], [*batch.files, *files_of([excerpt.recording])])
     searched, encoded, failed = current_index(tokenizer, batch, index, rebuild, sources, hints)
-    hits = searched.search(excerpt, top)
+    hits = searched.search(excerpt, top, per_take=per_take, mirror=mirror)
     several = any(each.first_person + track.person for each in searched.listings for track in each.tracks)
-    write_text(out, to_csv(hits[[*COLUMNS, *["person"] * several]]))
+    write_text(out, to_csv(hits[[*COLUMNS, *["person"] * several, *["mirrored"] * mirror]]))
 
     print(
         f"{out}: {counted(len(hits), 'hit')} in {counted(len(searched.listings), 'recording')}; "

@@ -18,6 +18,10 @@ def usage(
         Option(help="A .csv file with a row for each acton. Each performer's use goes beside it, in *_performers.csv."),
     ] = None,
     by: Annotated[str, Option(help="The column of index.csv to compare by: group, label or split.")] = "group",
+    groups: Annotated[
+        tuple[str, str] | None, Option(metavar="FIRST SECOND", help="Compare these two values of --by alone.")
+    ] = None,
+    plot: Annotated[Path | None, Option(help="A .png, .svg or .pdf of the clearest differences.")] = None,
     k: options.Size = None,
     fdr: Annotated[float, Option(help="The false-discovery rate.")] = 0.05,
     permutations: Annotated[int | None, Option(help="Default: 9,999, or more where K and --fdr need it.")] = None,
@@ -29,11 +33,12 @@ def usage(
     """Find the actons whose use differs between groups of performers."""
     from acton.files import write_text
     from acton.spreadsheets import to_csv
+    from acton.tasks.plotting import check_plot
     from acton.tasks.usage import compare_usage
     from acton_platform.cli.arguments import source_and_settings
     from acton_platform.cli.inputs import read_corpus
     from acton_platform.cli.models import load_tokenizer
-    from acton_platform.cli.outputs import check_table
+    from acton_platform.cli.outputs import check_file, check_table
     from acton_platform.reporting.tables import plain
 
     source, hints = source_and_settings(data)
@@ -42,11 +47,15 @@ def usage(
         check_table(out, [source], overwrite)
         targets = [out, out.with_stem(f"{out.stem}_performers")]
         check_table(targets[1], [source], overwrite)
+    if plot:
+        check_plot(plot)
+        check_file(plot, [source], overwrite)
     tokenizer = load_tokenizer(model, tracking_uri, device, k)
-    corpus = read_corpus(source, hints, targets)
-    found = compare_usage(tokenizer, corpus, k, by, fdr=fdr, permutations=permutations, seed=seed)
+    corpus = read_corpus(source, hints, [*targets, *filter(None, [plot])])
+    found = compare_usage(tokenizer, corpus, k, by, groups=groups, fdr=fdr, permutations=permutations, seed=seed)
     name = "the synthetic corpus" if corpus.synthetic else corpus.name
-    print(plain(f"{model} at K = {len(found.differences)}, on {name}, by {found.by}"))
+    chosen = f": {' against '.join(groups)}" if groups else ""
+    print(plain(f"{model} at K = {len(found.differences)}, on {name}, by {found.by}{chosen}"))
     print(found.summary())
     for row in found.differences.query("differs").head(SHOWN).itertuples():
         shares = found.by_group.loc[row.acton]
@@ -57,3 +66,6 @@ def usage(
         write_text(targets[0], to_csv(table.round(8)))
         write_text(targets[1], to_csv(found.by_performer.round(6)))
         print(f"{targets[0]}: a row for each acton; {targets[1]}: each performer's use")
+    if plot:
+        found.plot(plot)
+        print(f"{plot}: the clearest differences")
