@@ -25,6 +25,7 @@ JOBS = {
     "composing": "benchmarks.composing:composing",
     "retargeting": "benchmarks.retargeting:retargeting",
     "search": "benchmarks.searching:searching",
+    "count": "benchmarks.counting:counting",
     "report": "benchmarks.reporting:reporting",
     "video": "benchmarks.videos:speed",
     "video_copies": "benchmarks.videos:copies",

@@ -66,7 +66,9 @@ def read_index(path: Path) -> dict[int, IndexRow]:
     return rows
 
 
-def read_segments(path: Path, names: Mapping[str, str], frames: Mapping[str, int]) -> dict[str, tuple[Interval, ...]]:
+def read_segments(
+    path: Path, names: Mapping[str, str], frames: Mapping[str, int], needs_labels: bool = True
+) -> dict[str, tuple[Interval, ...]]:
     """By recording. `names` gives the recording for each way of calling it, and `frames` the lengths that are known."""
     found: dict[str, dict[Interval, None]] = defaultdict(dict)
     backwards, too_late = [], []
@@ -76,10 +78,11 @@ def read_segments(path: Path, names: Mapping[str, str], frames: Mapping[str, int
         if "label" not in headings and {"acton", "distance"} <= headings:
             return {}  # tokens that were saved under this name
         records = list(_records(table, ("file", *SEGMENT_COLUMNS)))
-        require("label" in headings, f"line {table.header_line}: the header has no label column.")
+        require("label" in headings or not needs_labels, f"line {table.header_line}: the header has no label column.")
         for line, cells in records:
             called = cells["name"] or cells["file"]
-            require(called and cells["label"], f"line {line} has no {'label' if called else 'name'}.")
+            require(called, f"line {line} has no name.")
+            require(cells["label"] or not needs_labels, f"line {line} has no label.")
             if (name := names.get(called.replace("\\", "/"))) is None:
                 raise ActonError(f"line {line}: no recording is named {called!r}.{_suggestion(called, list(names))}")
             start, end = (_whole_number(table, cells[column], line, column) for column in ("start", "end"))

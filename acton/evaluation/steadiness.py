@@ -28,11 +28,11 @@ class SteadinessConfig:
             require(fault in FAULTS, f"steadiness.faults: there is no {fault}; expected any of {', '.join(FAULTS)}.")
 
 
-def twins(takes: Sequence[Take], other: Corpus) -> list[Recording]:
+def twins(takes: Sequence[Take], other: Corpus, section: str = "steadiness") -> list[Recording]:
     """The other device's recording of each take."""
     by_name = {take.name: take.recording for take in other}
     for take in takes:
-        require(take.name in by_name, f"steadiness.device_data: {other.name} has no recording named {take.name}.")
+        require(take.name in by_name, f"{section}.device_data: {other.name} has no recording named {take.name}.")
         counts = by_name[take.name].frames, take.recording.frames
         require(
             counts[0] == counts[1], f"{by_name[take.name].origin}: it has {counts[0]} frames, and its twin {counts[1]}."

@@ -16,7 +16,7 @@ from acton_platform.tracking import tags
 from acton_platform.tracking.run_store import RunStore
 from acton_platform.tracking.scores import read_scores
 from official_layouts import write_pku_mmd_folder
-from support import write_aistpp_folder
+from support import write_aistpp_folder, write_corpus_folder
 
 EVERYTHING = ("tasks=[genre,detection]", "genre.skeletons=true", "report=true")
 
@@ -47,6 +47,20 @@ def run_store(tmp_path_factory):
 def test_a_setting_changes_only_the_stages_that_depend_on_it(corpus, word, changed):
     before, after = keys(corpus, *EVERYTHING), keys(corpus, *EVERYTHING, word)
     assert {kind for kind in before if before[kind] != after[kind]} == changed
+
+
+def test_counting_is_keyed_by_its_labels_and_refuses_its_own_output(corpus, tmp_path):
+    write_corpus_folder(corpus, tmp_path / "data")
+    folder, table = acton.load_corpus(tmp_path / "data"), tmp_path / "data/repetitions.csv"
+
+    def key(end, header="name,start,end"):
+        rows = "".join(f"{name},0,30\n{name},30,{end}\n" for name in folder.names)
+        table.write_text(f"{header}\n{rows}")
+        return Planner(load_sweep("counting", []), folder, "tiny").trials()[0].key
+
+    assert key(60) == key(60) != key(70)
+    with pytest.raises(ActonError, match="no truth"):
+        key(60, "name,start,end,departure")
 
 
 def test_tasks_leave_the_earlier_stages_and_their_code_alone(corpus):

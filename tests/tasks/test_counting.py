@@ -1,10 +1,14 @@
 """Counting, on generated exercises whose repetitions are known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import acton
+from acton.corpora.corpus import Interval, Take
+from acton.evaluation.counting import CountingConfig, joined_recordings, score_counting, share_in_bouts, true_bouts
 from acton.motion.limbs import mirrored
 from acton.motion.skeleton import CORE_JOINTS
 from support import run_acton
@@ -51,6 +55,38 @@ def test_a_shallow_repetition_stands_out():
     table = acton.count_repetitions(recorded(*(raised("arm", radians=r) for r in (1.4, 1.4, 1, 1.4, 1.4)))).table
     np.testing.assert_allclose(table["amplitude"], [1, 1, np.sin(0.5) / np.sin(0.7), 1, 1], atol=0.05)
     assert table["departure"].idxmax() == 2 and table["joint"][2] == "left_wrist"
+
+
+def test_a_tiring_set_stays_one_bout():
+    found = acton.count_repetitions(recorded(*[raised("arm")] * 5, *[raised("arm", 80, 0.8)] * 2))
+    assert found.bouts["repetitions"].tolist() == [7]
+
+
+def test_heel_raises_are_counted_by_the_height_of_the_hips():
+    rise = rest(45) + np.sin(np.arange(45) * np.pi / 45)[:, None, None] ** 2 * [0, 0.09, 0]
+    assert acton.count_repetitions(recorded(rest(30), *[rise] * 6, rest(30))).bouts["repetitions"].tolist() == [6]
+
+
+def test_another_movement_ends_a_bout():
+    found = acton.count_repetitions(recorded(*[raised("arm")] * 3, raised("leg"), *[raised("arm")] * 4))
+    assert found.bouts["repetitions"].tolist() == [3, 4]
+
+
+def test_the_evaluation_cuts_joins_and_notices_wrong_counts():
+    moves = {"arm": raised("arm"), "leg": raised("leg"), "other": mirrored(raised("arm"))}
+    takes = [Take(replace(recorded(*[move] * 8), name=name), "p", label=name) for name, move in moves.items()]
+    config = CountingConfig(draws=3, joined=2)
+
+    def labelled(frames):
+        spans = [Interval(start, start + frames, "") for start in range(0, 480, frames)]
+        return true_bouts(takes, dict.fromkeys(moves, spans))
+
+    assert [len(bouts) for _, bouts in joined_recordings(labelled(60), config, np.random.default_rng(0))] == [2, 1]
+    scores, table = score_counting(labelled(60), config, 0)
+    assert scores["exact"] == 1 and scores["start_error"] < 0.2 and len(table) == 9 and table["counted"].nunique() > 2
+    assert score_counting(labelled(120), config, 0)[0]["within_one"] == 0
+    medley = recorded(moves["leg"], moves["other"], *[moves["arm"]] * 3)
+    assert share_in_bouts([Take(medley, intervals=tuple(Interval(at, at + 60, "") for at in range(0, 300, 60)))]) == 0.6
 
 
 def test_a_long_rest_starts_another_bout_and_loses_no_repetition():

@@ -16,10 +16,10 @@ LEAST_METRES = 0.1
 """How far a loop must get from its first pose, over all bones together."""
 MOST_OPENING, MOST_STRAYING = 0.9, 0.4
 """As shares of that distance: between a loop's two ends, and of the motion between two loops."""
-LENGTH_POWER = 0.7
+LENGTH_POWER = 0.56
 """Below 1, so that two cycles earn more apart than as one loop."""
-OWN_GAIN, OPENING_COST, NOISE_METRES = 0.7, 0.45, 0.005
-CLEAR_LIKENESS, CLEAR_GAIN = 0.6, 2.0
+OWN_GAIN, OPENING_COST, NOISE_METRES = 0.77, 0.3, 0.015
+CLEAR_LIKENESS, CLEAR_GAIN = 0.55, 1.7
 """Likeness above the first counts so many times more."""
 
 
@@ -72,7 +72,7 @@ def _best_loops(
             if reach < LEAST_METRES or opening > MOST_OPENING * reach or end - start < SHORTEST_FRAMES:
                 continue
             size = sizes[row, count] = describe(points, progress, start, end, shapes[row, count], means[row, count])
-            worth = worths[row, count] = max(progress[end] - progress[start] - 1.5 * opening, 1e-3) ** LENGTH_POWER
+            worth = worths[row, count] = max(progress[end] - progress[start] - 0.5 * opening, 1e-3) ** LENGTH_POWER
             log_sizes[row, count], log_times[row, count] = np.log(size), np.log(clock[end] - clock[start] + 1 / RATE)
             best, straying = so_far, 0.0
             for joint in range(stop, max(stop - MOST_SKIPPED, 0), -1):
@@ -91,8 +91,8 @@ def _best_loops(
                         continue
                     both = size * sizes[other, back]
                     likeness = dot(shapes[other, back], shapes[row, count]) / (STEPS * both)
-                    likeness -= 0.2 * distance(means[other, back], means[row, count]) / np.sqrt(both)
-                    likeness -= 0.1 * (size_gap + time_gap + straying)
+                    likeness -= 0.12 * distance(means[other, back], means[row, count]) / np.sqrt(both)
+                    likeness -= 0.1 * (size_gap + straying) + 0.18 * time_gap
                     total = totals[other, back] + shared * (likeness + CLEAR_GAIN * max(likeness - CLEAR_LIKENESS, 0.0))
                     if total > best:
                         best, earlier[stop, count, 0], earlier[stop, count, 1] = total, joint - back, back

@@ -33,6 +33,8 @@ MARGIN_SECONDS = 0.35
 """How much of a rest belongs to the repetition beside it."""
 BONE_WEIGHTS = np.array([1.5 if bone.endswith(("thigh", "shin")) else 1 for bone in CORE_BONES], np.float32)
 """Arms stray more than legs from one repetition to the next."""
+HEIGHT_WEIGHT = 1.5
+"""Of the hips' height, which alone shows a hop or a heel raise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,7 @@ class Trace:
         poses = gaussian_filter1d(poses, SMOOTHING_SECONDS * RATE, axis=0, mode="nearest")
         # Bones rather than joints, since a leaning trunk moves every joint above it.
         bones = (core_bones(poses) * BONE_WEIGHTS[:, None]).reshape(len(poses), -1)
-        points = np.concatenate([bones, hip_centre(poses, CORE)[:, 1:2]], 1, dtype=np.float32)
+        points = np.concatenate([bones, HEIGHT_WEIGHT * hip_centre(poses, CORE)[:, 1:2]], 1, dtype=np.float32)
         return cls(poses, points, _progress(points, SLACK_METRES))
 
     @cached_property
@@ -75,7 +77,7 @@ class Trace:
         taken[[0, last, *slow, *edges]] = True
         # A quick movement passes through its resting pose without slowing, and a circle has only a lowest point.
         returns = [self._returns(frame) for frame in (0, last, *((start + end) // 2 for start, end in rests))]
-        heights = (self.poses[..., 1] - self.points[:, -1:]).sum(1)
+        heights = (self.poses[..., 1] - self.points[:, -1:] / HEIGHT_WEIGHT).sum(1)
         lowest = find_peaks(-heights, prominence=10 * SLACK_METRES)[0]
         _take_apart(taken, np.concatenate([*returns, lowest]), self.progress, SLACK_METRES)
         return np.flatnonzero(taken)

@@ -10,8 +10,8 @@ ALWAYS_SHOWN = ("transfer", "seconds", "actons")
 DECIMALS = {"actons": 1, "f2": 2, "seconds": 2, "dwell": 2, "*_mse": 2, "*_error*": 2}
 BETTER = {
     "↑": "tau nmi transfer mof edit *f1_* *map_* *_map *_accuracy *_boundary_* phrase_shortening steady_* search_top*"
-    " parts_* whole_* view_from_static identity_from_motion",
-    "↓": "f[1-9] f10 *_mse *_error* *_bits phrase_strays view_from_motion identity_from_static",
+    " parts_* whole_* view_from_static identity_from_motion count*_exact count*_within_one",
+    "↓": "f[1-9] f10 *_mse *_error* *_bits phrase_strays view_from_motion identity_from_static count_medley_share",
 }
 """A metric that matches no pattern, such as a duration, gets no arrow."""
 ARROWS_EXPLAINED = "↑ means that higher is better, and ↓ that lower is better."

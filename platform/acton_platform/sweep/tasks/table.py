@@ -1,6 +1,7 @@
 """Every task that a variant can name."""
 
 from acton_platform.sweep.tasks.base import Task
+from acton_platform.sweep.tasks.counting import Counting
 from acton_platform.sweep.tasks.detection import Detection
 from acton_platform.sweep.tasks.genre import Genre
 from acton_platform.sweep.tasks.lifting import Lifting
@@ -15,6 +16,7 @@ from acton_platform.sweep.tasks.steadiness import Steadiness
 TASKS: dict[str, type[Task]] = {
     task.name: task
     for task in (
-        Genre, Detection, Retargeting, Segmentation, Recognition, Retrieval, Phrases, Pairs, Steadiness, Lifting
+        Genre, Detection, Retargeting, Segmentation, Recognition, Retrieval, Phrases, Pairs, Steadiness, Lifting,
+        Counting,
     )
 }  # fmt: skip
