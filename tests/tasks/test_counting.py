@@ -67,6 +67,21 @@ def test_heel_raises_are_counted_by_the_height_of_the_hips():
     assert acton.count_repetitions(recorded(rest(30), *[rise] * 6, rest(30))).bouts["repetitions"].tolist() == [6]
 
 
+@pytest.mark.parametrize(("lost", "counts", "told"), [(25, [6], "interpolated"), (60, [3, 2], "may be missed")])
+def test_only_a_long_gap_in_tracking_ends_a_bout(caplog, lost, counts, told):
+    moves = [raised("arm") for _ in range(6)]
+    moves[3][:lost] = np.nan
+    assert acton.count_repetitions(recorded(*moves)).bouts["repetitions"].tolist() == counts and told in caplog.text
+
+
+def test_repetitions_start_from_the_relaxed_pose_and_turn_in_the_middle_of_a_hold():
+    up, down = np.split(raised("arm"), 2)
+    held = np.concatenate([up, down[:1].repeat(60, 0), down])
+    table = acton.count_repetitions(recorded(*[held] * 3, up)).table
+    np.testing.assert_allclose(table["start"], [0, 120, 240], atol=6)
+    np.testing.assert_allclose(table["turn_seconds"], [2, 6, 10], atol=0.1)
+
+
 def test_another_movement_ends_a_bout():
     found = acton.count_repetitions(recorded(*[raised("arm")] * 3, raised("leg"), *[raised("arm")] * 4))
     assert found.bouts["repetitions"].tolist() == [3, 4]

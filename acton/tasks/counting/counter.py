@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,9 @@ import pandas as pd
 
 from acton.arguments import checks_arguments, checks_methods
 from acton.corpora.resolver import Motion, resolve
+from acton.motion.gaps import fill_gaps
 from acton.motion.recording import Recording
-from acton.notices import gathered
+from acton.notices import gathered, notify
 from acton.settings import require, without_none
 from acton.tasks.counting.bouts import find_bouts
 from acton.tasks.counting.examples import Example
@@ -24,6 +26,7 @@ from acton.tasks.counting.trace import BODY, Trace
 from acton.tasks.plotting import check_plot, write_plot
 from acton.tasks.search.excerpts import Excerpt
 
+LONGEST_GAP_SECONDS = 1.2
 COLUMNS = (
     "name", "bout", "start", "end", "repetition", "start_seconds", "turn_seconds", "end_seconds",
     "duration", "amplitude", "departure", "joint", "side", "person",
@@ -137,11 +140,28 @@ def count_repetitions(
 
 def bouts_in(recording: Recording, example: Example | None = None) -> list[Bout]:
     """By person, then by time."""
-    stretches, bouts = BODY.stretches(recording), []
+    stretches, bouts = BODY.stretches(_bridged(recording)), []
     require(stretches, f"{recording.origin}: no frame has a whole body.")
+    breaks = (first.end for first, second in pairwise(stretches) if first.person == second.person)
+    if set(breaks) - set(recording.cuts):
+        notify(recording.origin, "where the body is lost, a bout ends and repetitions may be missed")
     for stretch in stretches:
         if len(stretch.motion) > SHORTEST_FRAMES:
             trace = Trace.of(stretch.motion)
             found = example.find_bouts(trace) if example else find_bouts(trace)
             bouts += [measured(recording, stretch, trace, spans) for spans in found]
     return bouts
+
+
+def _bridged(recording: Recording) -> Recording:
+    """With poses for the moments in which a whole body is lost, since a set goes on while a tracker looks away."""
+    lost = ~recording.valid.any(2)
+    if not lost.any():
+        return recording
+    positions, longest = recording.positions.copy(), round(LONGEST_GAP_SECONDS * recording.fps)
+    for start, end in recording.shots:
+        shot, gaps = positions[:, start:end], lost[:, start:end]
+        shot[gaps] = fill_gaps(shot, longest)[gaps]
+    if np.isfinite(positions[lost]).any():
+        notify(recording.origin, f"where the body is lost for up to {LONGEST_GAP_SECONDS} s, it was interpolated")
+    return replace(recording, positions=positions)

@@ -19,6 +19,8 @@ MOST_OPENING, MOST_STRAYING = 0.9, 0.4
 LENGTH_POWER = 0.56
 """Below 1, so that two cycles earn more apart than as one loop."""
 OWN_GAIN, OPENING_COST, NOISE_METRES = 0.77, 0.3, 0.015
+EFFORT_COST = 0.15
+"""Of beginning away from the most relaxed pose. It decides where either end of a movement could be its start."""
 CLEAR_LIKENESS, CLEAR_GAIN = 0.55, 1.7
 """Likeness above the first counts so many times more."""
 
@@ -26,7 +28,7 @@ CLEAR_LIKENESS, CLEAR_GAIN = 0.55, 1.7
 def find_loops(trace: Trace) -> np.ndarray:
     """(loops, 2): their first and last frames, in order."""
     stops = trace.stops
-    last, earlier = _best_loops(trace.points, trace.progress, trace.busy_seconds, stops)
+    last, earlier = _best_loops(trace.points, trace.progress, trace.busy_seconds, trace.heights, stops)
     spans, stop = [], len(stops) - 1
     while stop > 0:
         count = last[stop]
@@ -40,7 +42,7 @@ def find_loops(trace: Trace) -> np.ndarray:
 
 @kernel
 def _best_loops(
-    points: np.ndarray, progress: np.ndarray, clock: np.ndarray, stops: np.ndarray
+    points: np.ndarray, progress: np.ndarray, clock: np.ndarray, heights: np.ndarray, stops: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """A loop is known by its first stop and its count of stops, where a count of 0 is no loop.
 
@@ -60,6 +62,7 @@ def _best_loops(
             if totals[(stop - count) % ring, count] > so_far:
                 so_far, last[stop] = totals[(stop - count) % ring, count], count
         row, start, reach = stop % ring, stops[stop], 0.0
+        lowest = highest = heights[start]
         for count in range(MOST_STOPS):
             sizes[row, count] = totals[row, count] = 0.0
         for count in range(1, min(MOST_STOPS, len(stops) - stop)):
@@ -68,7 +71,7 @@ def _best_loops(
                 break
             for frame in range(stops[stop + count - 1] + 1, end + 1):
                 opening = distance(points[start], points[frame])
-                reach = max(reach, opening)
+                reach, lowest, highest = max(reach, opening), min(lowest, heights[frame]), max(highest, heights[frame])
             if reach < LEAST_METRES or opening > MOST_OPENING * reach or end - start < SHORTEST_FRAMES:
                 continue
             size = sizes[row, count] = describe(points, progress, start, end, shapes[row, count], means[row, count])
@@ -96,5 +99,7 @@ def _best_loops(
                     total = totals[other, back] + shared * (likeness + CLEAR_GAIN * max(likeness - CLEAR_LIKENESS, 0.0))
                     if total > best:
                         best, earlier[stop, count, 0], earlier[stop, count, 1] = total, joint - back, back
-            totals[row, count] = best + worth * (OWN_GAIN - OPENING_COST * opening / reach - NOISE_METRES / size)
+            effort = (heights[start] - lowest) / (highest - lowest + reach)
+            costs = OPENING_COST * opening / reach + NOISE_METRES / size + EFFORT_COST * effort
+            totals[row, count] = best + worth * (OWN_GAIN - costs)
     return last, earlier

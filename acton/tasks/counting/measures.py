@@ -8,10 +8,12 @@ from acton.motion.body import Stretch, poses_at
 from acton.motion.geometry import hip_centre, norms, squared_length
 from acton.motion.limbs import CORE_BONES
 from acton.motion.recording import Recording
+from acton.motion.runs import true_runs
 from acton.motion.skeleton import CORE, CORE_JOINTS
 from acton.tasks.counting.trace import RATE, Trace
 
 COMPARED_POSES = 20
+FAR_SHARE = 0.75
 LEADING_RATIO = 1.3
 """A side leads if it moves so many times as far as the other."""
 SIDES = {side: [bone.startswith(side) for bone in CORE_BONES] for side in ("left", "right")}
@@ -32,7 +34,7 @@ class Bout:
 def measured(recording: Recording, stretch: Stretch, trace: Trace, spans: np.ndarray) -> Bout:
     reaches = [trace.distances(start, end, start) for start, end in spans]
     turns, amplitudes = (
-        spans[:, 0] + [reach.argmax() for reach in reaches],
+        spans[:, 0] + [_turn(reach) for reach in reaches],
         np.array([reach.max() for reach in reaches]),
     )
     poses = np.array([_at_even_progress(trace, start, end) for start, end in spans])
@@ -59,6 +61,13 @@ def measured(recording: Recording, stretch: Stretch, trace: Trace, spans: np.nda
     paths, tick = [trace.poses[first : last + 1, joint] for first, last in spans], recording.fps / fps / RATE
     curves = [np.stack([np.arange(len(path)) * tick, norms(path - path[0])]) for path in paths]
     return Bout(recording.name, recording.source.first_person + stretch.person, columns, CORE_JOINTS[joint], curves)
+
+
+def _turn(reach: np.ndarray) -> int:
+    """The middle of the first stay near the furthest pose. The very furthest frame would wander about a hold."""
+    excess = reach - FAR_SHARE * reach.max()
+    start, end = next(iter(true_runs(excess >= 0)))
+    return round(np.average(np.arange(start, end), weights=excess[start:end] + 1e-9))
 
 
 def _at_even_progress(trace: Trace, start: int, end: int) -> np.ndarray:

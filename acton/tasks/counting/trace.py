@@ -67,6 +67,11 @@ class Trace:
         return np.cumsum(np.minimum(self.speeds / STILL_SPEED, 1)) / RATE
 
     @cached_property
+    def heights(self) -> np.ndarray:
+        """(frames,): of all joints above the hips. It is least for somebody who stands with their arms down."""
+        return np.asarray((self.poses[..., 1] - hip_centre(self.poses, CORE)[:, 1:2]).sum(1))
+
+    @cached_property
     def stops(self) -> np.ndarray:
         """The frames at which a repetition may begin or end."""
         last, margin = len(self.points) - 1, round(MARGIN_SECONDS * RATE)
@@ -77,8 +82,7 @@ class Trace:
         taken[[0, last, *slow, *edges]] = True
         # A quick movement passes through its resting pose without slowing, and a circle has only a lowest point.
         returns = [self._returns(frame) for frame in (0, last, *((start + end) // 2 for start, end in rests))]
-        heights = (self.poses[..., 1] - self.points[:, -1:] / HEIGHT_WEIGHT).sum(1)
-        lowest = find_peaks(-heights, prominence=10 * SLACK_METRES)[0]
+        lowest = find_peaks(-self.heights, prominence=10 * SLACK_METRES)[0]
         _take_apart(taken, np.concatenate([*returns, lowest]), self.progress, SLACK_METRES)
         return np.flatnonzero(taken)
 
