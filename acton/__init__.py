@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from acton.tasks.retargeting import retarget as retarget
     from acton.tasks.retargeting.figures import plot_latents as plot_latents
     from acton.tasks.rigging import retarget_to_rig as retarget_to_rig
-    from acton.tasks.search import Excerpt as Excerpt
+    from acton.tasks.excerpts import Excerpt as Excerpt
     from acton.tasks.search import SearchIndex as SearchIndex
     from acton.tasks.search import align as align
     from acton.tasks.segmentation.segmenter import Segmenter as Segmenter

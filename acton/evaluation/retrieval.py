@@ -10,7 +10,7 @@ from acton.corpora.holdout import SPLIT_SEED
 from acton.evaluation.protocols import Fold
 from acton.motion.body import Body
 from acton.settings import require
-from acton.tasks.search.excerpts import SHORTEST_SECONDS, Excerpt
+from acton.tasks.excerpts import SHORTEST_SECONDS, Excerpt
 from acton.tasks.search.index import LONGEST_QUERY_SECONDS, SearchIndex
 from acton.tokenizer import Tokenizer
 

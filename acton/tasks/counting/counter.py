@@ -23,8 +23,8 @@ from acton.tasks.counting.examples import Example
 from acton.tasks.counting.loops import SHORTEST_FRAMES
 from acton.tasks.counting.measures import Bout, measured
 from acton.tasks.counting.trace import BODY, Trace
+from acton.tasks.excerpts import Excerpt
 from acton.tasks.plotting import check_plot, write_plot
-from acton.tasks.search.excerpts import Excerpt
 
 LONGEST_GAP_SECONDS = 1.2
 COLUMNS = (

@@ -10,7 +10,7 @@ from acton.tasks.counting.bouts import LONGEST_REST_SECONDS
 from acton.tasks.counting.loops import LEAST_METRES, SHORTEST_FRAMES
 from acton.tasks.counting.shapes import STEPS, Shapes, describe, distance, dot, kernel
 from acton.tasks.counting.trace import BODY, RATE, Trace
-from acton.tasks.search.excerpts import Excerpt
+from acton.tasks.excerpts import Excerpt
 
 LONGEST_SECONDS = 30
 MOST_STRETCH, MOST_SLOWING = 2.0, 3.0

@@ -17,7 +17,7 @@ from acton.motion.body import Stretch
 from acton.motion.recording import Recording
 from acton.motion.skeleton import CORE_JOINTS
 from acton.settings import require
-from acton.tasks.search.excerpts import Excerpt
+from acton.tasks.excerpts import Excerpt
 from acton.tasks.search.features import UNIT, core_poses, frame_codes
 from acton.tasks.search.warping import best_apart, warping_path
 from acton.tokenizer import Tokenizer

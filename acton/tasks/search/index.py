@@ -17,8 +17,8 @@ from acton.motion.limbs import mirrored, other_sides
 from acton.motion.recording import Recording
 from acton.notices import gathered
 from acton.settings import require
+from acton.tasks.excerpts import Excerpt
 from acton.tasks.search.candidates import Candidates
-from acton.tasks.search.excerpts import Excerpt
 from acton.tasks.search.features import UNIT, effort_codes, frame_codes, model_fingerprint
 from acton.tasks.search.index_file import Indexed, Listing, Track, read_index, shares, write_index
 from acton.tasks.search.index_stamp import Stamp, source_fingerprint

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from acton.readers.precedence import overlaid
 from acton.settings import Settings
-from acton.tasks.search import Excerpt
+from acton.tasks.excerpts import Excerpt
 from acton_platform.cli.arguments import own_hints
 
 ROLES = ("first", "second")

@@ -23,10 +23,9 @@ def count(
     from acton.spreadsheets import to_csv
     from acton.tasks.counting.counter import Repetitions, bouts_in
     from acton.tasks.counting.examples import Example
+    from acton.tasks.excerpts import Excerpt
     from acton.tasks.plotting import check_plot
-    from acton.tasks.search import Excerpt
-    from acton_platform.cli.arguments import sources_and_settings
-    from acton_platform.cli.excerpts import own_hints
+    from acton_platform.cli.arguments import own_hints, sources_and_settings
     from acton_platform.cli.inputs import each_recording
     from acton_platform.cli.outputs import check_apart, check_file, check_table, files_of
     from acton_platform.cli.wording import counted, left_out

@@ -1,4 +1,4 @@
-"""The part of a recording that is searched for, or aligned."""
+"""The part of a recording that is searched for, aligned or counted."""
 
 import math
 from dataclasses import dataclass, replace
