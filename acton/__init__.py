@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from acton.tasks.composition import compose as compose
     from acton.tasks.counting import count_repetitions as count_repetitions
     from acton.tasks.detection.finding import detect_actions as detect_actions
+    from acton.tasks.excerpts import Excerpt as Excerpt
     from acton.tasks.exporting import export as export
     from acton.tasks.lifting import lift as lift
     from acton.tasks.retargeting import combine as combine
@@ -41,7 +42,6 @@ if TYPE_CHECKING:
     from acton.tasks.retargeting import retarget as retarget
     from acton.tasks.retargeting.figures import plot_latents as plot_latents
     from acton.tasks.rigging import retarget_to_rig as retarget_to_rig
-    from acton.tasks.excerpts import Excerpt as Excerpt
     from acton.tasks.search import SearchIndex as SearchIndex
     from acton.tasks.search import align as align
     from acton.tasks.segmentation.segmenter import Segmenter as Segmenter

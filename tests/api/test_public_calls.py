@@ -100,6 +100,7 @@ def right(names, tmp_path_factory):
     own = {
         "Alignment.animate": {"path": "out.gif"},
         "Repetitions.plot": {"path": "out.png"},
+        "Usage.plot": {"path": "out.png"},
         "Segmenter.fit": labelled | {"train": {"steps": 1}, "windows": 2},
         "Segmenter.load": {"folder": saved / "segmenter"},
         "SearchIndex.load": {"path": saved / "index"},

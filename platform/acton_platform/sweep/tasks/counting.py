@@ -57,7 +57,7 @@ class Counting(Task[CountingConfig]):
         sets = {prefix: (bouts, False) for prefix, bouts in self._bouts(job.trial_data).items()}
         if self.config.camera and (solid := [bout for bout in sets["count"][0] if bout.take.recording.dims == 3]):
             sets["count_camera"] = solid, True
-        scores, tables = {}, []
+        scores, tables = dict[str, float](), []
         for prefix, (bouts, filmed) in sets.items():
             found, table = score_counting(bouts, self.config, job.recipe.seed, filmed)
             scores |= {f"{prefix}_{metric}": value for metric, value in found.items()}
