@@ -88,7 +88,7 @@ class Tokenizer:
         seed: int | None = None,
         fps: float | None = None,
         layout: str | None = None,
-        device: str | torch.device = "auto",
+        device: Device = "auto",
         on_progress: OnProgress | None = None,
         needs: Mapping[str, Tokenizer] | None = None,
         **settings: Any,
@@ -182,7 +182,7 @@ class Tokenizer:
         return cls(replace(recipe, parts=None), method, whole.lexicons, device)
 
     @classmethod
-    def load(cls, folder: str | PathLike[str], device: str | torch.device = "auto") -> Tokenizer:
+    def load(cls, folder: str | PathLike[str], device: Device = "auto") -> Tokenizer:
         """Opens a tokenizer that `save` or `acton fit` wrote, in this release or an earlier one.
 
         Args:

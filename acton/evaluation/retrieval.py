@@ -48,7 +48,7 @@ def score_search(
 ) -> tuple[dict[str, float], pd.DataFrame]:
     """The scores, and a row per query with its best hit and the rank of the first right one, 0 if beyond the tenth."""
     takes = askable_takes(source, fold, config)
-    queries = [(take, piece) for take in takes for piece in _pieces(take, tokenizer.method.body, config)]
+    queries = [(take, piece) for take in takes for piece in _pieces(take, tokenizer.encoder.body, config)]
     require(queries, f"{source}: no held-out body is tracked for {config.seconds:g} s without a break.")
     drawn = np.sort(np.random.default_rng(SPLIT_SEED).permutation(len(queries))[: config.most_queries])
     index = SearchIndex.build(tokenizer, (take.recording for take in fold.train))

@@ -138,7 +138,7 @@ def align(
         ['first_frame', 'second_frame', 'difference', 'joint']
     """
     hints |= {"fps": fps, "layout": layout}
-    body, excerpts = tokenizer.method.body, (Excerpt.of(first, hints), Excerpt.of(second, hints))
+    body, excerpts = tokenizer.encoder.body, (Excerpt.of(first, hints), Excerpt.of(second, hints))
     stretches = one, other = [excerpt.stretch(body, LONGEST_SECONDS) for excerpt in excerpts]
     codes, alone = [], []
     for excerpt, stretch in zip(excerpts, stretches, strict=True):

@@ -31,7 +31,7 @@ UNIT = 127
 
 def frame_codes(tokenizer: Tokenizer, motion: np.ndarray, stride: int = 1) -> np.ndarray:
     """(frames, joints, dims) of the model's body -> (every `stride`-th frame, numbers) in int8."""
-    body = tokenizer.method.body
+    body = tokenizer.encoder.body
     changes = _standard_core(body, motion)
     left = hann_mean(leftward(changes, CORE), round(HEADING_SECONDS * body.rate))
     own = [_bytes(POSE_WEIGHT**0.5 * core_poses(body, motion)[::stride].flatten(1))]
@@ -39,7 +39,7 @@ def frame_codes(tokenizer: Tokenizer, motion: np.ndarray, stride: int = 1) -> np
         changes = velocity(hann_mean(changes, round(SMOOTHING_SECONDS * body.rate)), body.rate)
         own.append(_bytes(weight**0.5 * _direction(facing_forward(changes, left)[0, ::stride].flatten(1))))
     encoded, done = [], 0
-    for piece in encode_in_pieces(tokenizer.method, motion, tokenizer.device):
+    for piece in encode_in_pieces(tokenizer.encoder, motion, tokenizer.place):
         require(np.isfinite(piece).all(), "the encoder gave features that are not finite numbers.")
         encoded.append(_bytes(MODEL_WEIGHT**0.5 * normalize(torch.from_numpy(piece[-done % stride :: stride]))))
         done += len(piece)

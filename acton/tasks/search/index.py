@@ -59,7 +59,7 @@ class SearchIndex:
         self._known = {each.listing.fingerprint: each for each in reusable}
         self._tracks = [(listing, track) for listing in self.listings for track in listing.tracks]
         self._first_rows = np.cumsum([0, *(track.rows for _, track in self._tracks)])
-        self._stride = max(round(tokenizer.method.body.rate / ROWS_PER_SECOND), 1)
+        self._stride = max(round(tokenizer.encoder.body.rate / ROWS_PER_SECOND), 1)
 
     @classmethod
     def build(
@@ -154,7 +154,7 @@ class SearchIndex:
         if known := self._known.get(recording.fingerprint):
             tracks, codes = known.listing.tracks, known.codes
         else:
-            stretches = self.tokenizer.method.body.stretches(recording)
+            stretches = self.tokenizer.encoder.body.stretches(recording)
             parts = [self._encoded(stretch.motion, recording) for stretch in stretches]
             tracks = tuple(Track(s.person, s.start, s.end, len(part)) for s, part in zip(stretches, parts, strict=True))
             codes = np.concatenate(parts) if parts else np.zeros((0, 0), np.int8)
@@ -199,12 +199,12 @@ class SearchIndex:
         """
         require(1 <= top <= MOST_HITS, f"top={top}: expected 1 to {MOST_HITS} hits.")
         excerpt = Excerpt.of(query, dict(hints, fps=fps, layout=layout))
-        stretch = excerpt.stretch(self.tokenizer.method.body, LONGEST_QUERY_SECONDS)
+        stretch = excerpt.stretch(self.tokenizer.encoder.body, LONGEST_QUERY_SECONDS)
         require(len(self._codes), "there is nothing to search: no indexed frame has a whole body.")
         require(self._fits, "the method's code has changed since this index was built; use index.refreshed(corpus).")
         images = [stretch.motion]
         if mirror:
-            images.append(mirrored(stretch.motion, other_sides(self.tokenizer.method.body.skeleton)))
+            images.append(mirrored(stretch.motion, other_sides(self.tokenizer.encoder.body.skeleton)))
         wanted = [self._encoded(image, excerpt.recording, self._codes.shape[1]) for image in images]
         require(wanted[0].shape[1] == self._codes.shape[1], "the index does not fit this model; rebuild it.")
         places = max(min(PLACES, PLACES * 2 * ROWS_PER_SECOND // len(wanted[0])), PLACES_PER_HIT * top)
@@ -253,10 +253,10 @@ class SearchIndex:
             codes = frame_codes(self.tokenizer, motion, self._stride)
         if codes.shape[1] == width:  # an index of format 1 has no efforts
             return codes
-        return np.concatenate([codes, effort_codes(self.tokenizer.method.body, motion, self._stride)], 1)
+        return np.concatenate([codes, effort_codes(self.tokenizer.encoder.body, motion, self._stride)], 1)
 
     def _frames_per_row(self, listing: Listing) -> float:
-        return self._stride * listing.fps / self.tokenizer.method.body.rate
+        return self._stride * listing.fps / self.tokenizer.encoder.body.rate
 
     def _own_rows(self, query: Recording, stretch: Stretch) -> np.ndarray:
         own, place = np.zeros(len(self._codes), bool), _place(query)

@@ -46,7 +46,7 @@ def source_fingerprint(tokenizer: Tokenizer) -> str:
 
 def _probe_codes(tokenizer: Tokenizer) -> np.ndarray:
     """Every coordinate swings about its own place, at its own pace. No random numbers: a library may change those."""
-    body = tokenizer.method.body
+    body = tokenizer.encoder.body
     coordinates = np.arange(len(body.skeleton.joints) * body.dims).reshape(-1, body.dims)
     phases = np.arange(PROBE_FRAMES)[:, None, None] * (0.2 + 0.1 * np.cos(coordinates)) + coordinates
     motion = 0.5 * np.sin(coordinates**2) + 0.05 * np.sin(phases)

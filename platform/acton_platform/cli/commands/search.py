@@ -47,7 +47,7 @@ def search(
         check_index_place(index, out, sources)
     excerpt = Excerpt.of(query, own_hints(hints, "query"), fallback=hints)
     tokenizer = load_model(model, tracking_uri, device)
-    excerpt.stretch(tokenizer.method.body, LONGEST_QUERY_SECONDS)  # refused before hours of motion are indexed
+    excerpt.stretch(tokenizer.encoder.body, LONGEST_QUERY_SECONDS)  # refused before hours of motion are indexed
     batch = resolve(sources, hints)
     check_apart([out], [*batch.files, *files_of([excerpt.recording])])
     searched, encoded, failed = current_index(tokenizer, batch, index, rebuild, sources, hints)
