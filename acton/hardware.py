@@ -24,6 +24,8 @@ _auto_precision: ContextVar[str | None] = ContextVar("auto_precision", default=N
 
 
 def pick_device(wanted: str | torch.device = "auto") -> torch.device:
+    if not isinstance(wanted, str | torch.device):
+        raise ActonError(f"device must be a name or a torch.device, not a value of type {type(wanted).__name__}.")
     if (wanted := str(wanted)) == "auto":
         if not torch.cuda.device_count():
             return CPU
