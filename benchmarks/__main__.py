@@ -26,6 +26,7 @@ JOBS = {
     "composing": "benchmarks.composing:composing",
     "retargeting": "benchmarks.retargeting:retargeting",
     "search": "benchmarks.searching:searching",
+    "count": "benchmarks.counting:counting",
     "tagging": "benchmarks.tagging:tagging",
     "report": "benchmarks.reporting:reporting",
     "video": "benchmarks.videos:speed",

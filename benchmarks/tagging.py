@@ -12,6 +12,7 @@ from benchmarks.measuring import run_acton
 from benchmarks.takes import write_corpus_folder
 
 SIZES, SECONDS, EXAMPLES = (20, 500, 2000), 5, 120
+JOBS = ("tag", "tokenize")
 
 
 def tagging() -> Iterator[str]:
@@ -20,11 +21,10 @@ def tagging() -> Iterator[str]:
         cache, model, out = folder / "cache", folder / "model", folder / "out.csv"
         run_acton(cache, "fit", "synthetic", "--out", model, "lexicon.sizes=[100]")
         libraries = [write_corpus_folder(Corpus("library", takes[:size]), folder / str(size)) for size in SIZES]
-        run_acton(cache, "tag", model, libraries[0], "--out", out)  # compiles the kernels
+        for job in JOBS:  # compiles the kernels
+            run_acton(cache, job, model, libraries[1], "--out", out)
         for size, library in zip(SIZES, libraries, strict=True):
-            (seconds, peak), (plain, _) = (
-                run_acton(cache, job, model, library, "--out", out) for job in ("tag", "tokenize")
-            )
+            (seconds, peak), (plain, _) = (run_acton(cache, job, model, library, "--out", out) for job in JOBS)
             yield (
                 f"{size:,} takes of {SECONDS} s (synthetic): {seconds:.1f} s with start-up, {seconds / plain:.1f}x the"
                 f" time of tokenizing them; peak memory {peak:.2f} GB"

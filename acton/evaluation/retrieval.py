@@ -10,7 +10,7 @@ from acton.corpora.holdout import SPLIT_SEED
 from acton.evaluation.protocols import Fold
 from acton.motion.body import Body
 from acton.settings import require
-from acton.tasks.search.excerpts import SHORTEST_SECONDS, Excerpt
+from acton.tasks.excerpts import SHORTEST_SECONDS, Excerpt
 from acton.tasks.search.index import LONGEST_QUERY_SECONDS, SearchIndex
 from acton.tokenizer import Tokenizer
 
@@ -48,7 +48,7 @@ def score_search(
 ) -> tuple[dict[str, float], pd.DataFrame]:
     """The scores, and a row per query with its best hit and the rank of the first right one, 0 if beyond the tenth."""
     takes = askable_takes(source, fold, config)
-    queries = [(take, piece) for take in takes for piece in _pieces(take, tokenizer.method.body, config)]
+    queries = [(take, piece) for take in takes for piece in _pieces(take, tokenizer.encoder.body, config)]
     require(queries, f"{source}: no held-out body is tracked for {config.seconds:g} s without a break.")
     drawn = np.sort(np.random.default_rng(SPLIT_SEED).permutation(len(queries))[: config.most_queries])
     index = SearchIndex.build(tokenizer, (take.recording for take in fold.train))

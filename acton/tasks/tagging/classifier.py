@@ -47,7 +47,7 @@ class Classifier:
 
     @classmethod
     def fit(cls, examples: Space, classes: np.ndarray) -> Classifier:
-        """Turn, travel and side tell some libraries' classes apart, and are noise in others. The examples decide."""
+        """Each of CHOICES tells some libraries' classes apart, and is noise in others. The examples decide."""
         shuffled = np.random.default_rng(0).permutation(len(classes))
         few = shuffled[np.argsort(_ranks(classes[shuffled]) // 4, kind="stable")][:CHOOSING_EXAMPLES]
         best = cls(examples[few], np.unique(classes[few], return_inverse=True)[1], WEIGHTS | {"mirror": MIRROR})
@@ -151,11 +151,8 @@ def _evidence(first: np.ndarray, last: np.ndarray, classes: np.ndarray, remotene
 
 def _balanced(chances: np.ndarray, firmness: float) -> np.ndarray:
     """Doubtful takes lean towards the smaller classes, so that no class swallows its neighbour."""
-    slack, leaning, balanced = (
-        BALANCE_SLACK * max(len(chances) / chances.shape[1], 1),
-        np.ones(chances.shape[1]),
-        chances,
-    )
+    takes, classes = chances.shape
+    slack, leaning, balanced = BALANCE_SLACK * max(takes / classes, 1), np.ones(classes), chances
     for _ in range(10):
         sizes = balanced.sum(0) + slack
         leaning = (leaning * sizes.mean() / sizes) ** firmness

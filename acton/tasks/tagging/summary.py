@@ -1,20 +1,23 @@
 """All that tagging keeps of a take: a vector for each aspect of its motion, and an outline to know its copies by."""
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from acton.errors import ActonError
 from acton.lexicon.lexicon import decode
 from acton.methods.statistics import speeds_of, windowed
 from acton.motion.body import Body, Stretch, resampled
 from acton.motion.geometry import core_joints, facing_forward, hip_centre, leftward, norms, unit
-from acton.motion.limbs import CORE_BONES, OTHER_BONE, core_bones, mirrored
+from acton.motion.limbs import CORE_BONES, OTHER_BONE, core_bones, mirrored, other_sides
 from acton.motion.recording import Recording
-from acton.motion.skeleton import CORE
+from acton.motion.skeleton import CORE, Skeleton
 from acton.motion.standard import at_standard_size
 from acton.parallel import one_blas_thread
 from acton.settings import require
@@ -123,11 +126,21 @@ def _features(
         weights = np.interp(times, np.arange(len(own.weights)), own.weights).astype(np.float32)
         [(actons, _)] = decode(summed(stretch.motion, weights, sums[0]), [lexicon])
         frames, weight = frames + np.bincount(actons, minlength=size), weight + float(weights.sum())
-        if body.core:
-            list(map(len, summed(mirrored(stretch.motion), weights, sums[1])))
-    # Only the core body's joints have known counterparts.
-    means = sums[[0, int(body.core)]] / weight - lexicon.centroids.mean(0)
-    return _from_both(*unit(means)), frames
+        deque(summed(_in_mirror(stretch.motion, body.skeleton), weights, sums[1]), maxlen=0)
+    return _from_both(*unit(sums / weight - lexicon.centroids.mean(0))), frames
+
+
+def _in_mirror(motion: np.ndarray, skeleton: Skeleton) -> np.ndarray:
+    """Where joints are not named by side, the motion itself: the other aspects still know its mirror image."""
+    others = _known_sides(skeleton)
+    return mirrored(motion, others) if others else motion
+
+
+@cache
+def _known_sides(skeleton: Skeleton) -> list[int] | None:
+    with suppress(ActonError):
+        return other_sides(skeleton)
+    return None
 
 
 def _coordination(everyone: Sequence[Steps]) -> Aspect:

@@ -1,6 +1,7 @@
 """Every task that a variant can name."""
 
 from acton_platform.sweep.tasks.base import Task
+from acton_platform.sweep.tasks.counting import Counting
 from acton_platform.sweep.tasks.detection import Detection
 from acton_platform.sweep.tasks.genre import Genre
 from acton_platform.sweep.tasks.lifting import Lifting
@@ -17,6 +18,6 @@ TASKS: dict[str, type[Task]] = {
     task.name: task
     for task in (
         Genre, Detection, Retargeting, Segmentation, Recognition, Retrieval, Phrases, Pairs, Steadiness, Lifting,
-        Tagging,
+        Counting, Tagging,
     )
 }  # fmt: skip
