@@ -13,6 +13,7 @@ from acton.corpora.facts import Facts, facts_by_name
 from acton.corpora.inputs import Inputs
 from acton.corpora.resolver import Motion, resolve
 from acton.notices import gathered
+from acton.parallel import one_blas_thread
 from acton.settings import require
 from acton.tasks.tagging.classes import UNLIKE, classes_of
 from acton.tasks.tagging.classifier import Classifier
@@ -128,6 +129,11 @@ def checked_labels(inputs: Inputs, labels: Facts | None, groups: int | None) -> 
 
 
 def tags_of(summaries: Sequence[Summary], labels: Mapping[str, str], groups: int | None = None) -> Tags:
+    with one_blas_thread:  # its matrices are small, and on a busy machine threads mostly wait for each other
+        return _tags_of(summaries, labels, groups)
+
+
+def _tags_of(summaries: Sequence[Summary], labels: Mapping[str, str], groups: int | None) -> Tags:
     names, space = np.array([each.name for each in summaries], object), Space.of(summaries)
     class_names, classes = classes_of([labels.get(name, "") for name in names])
     distances, places = space.neighbours(NEIGHBOURS)
