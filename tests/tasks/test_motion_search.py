@@ -17,7 +17,7 @@ from acton.motion.body import resampled
 from acton.motion.limbs import mirrored, other_sides
 from acton.motion.skeleton import CORE_JOINTS, OTHER_SIDE, Skeleton
 from acton.tasks.search import index as index_module
-from acton.tasks.search.warping import NEVER, part_matches, subsequence_matches, warping_path
+from acton.tasks.warping import NEVER, part_matches, subsequence_matches, warping_path
 from acton_platform.cli.app import app
 from support import write_corpus_folder
 

@@ -19,7 +19,7 @@ from acton.motion.skeleton import CORE_JOINTS
 from acton.settings import require
 from acton.tasks.excerpts import Excerpt
 from acton.tasks.search.features import UNIT, core_poses, frame_codes
-from acton.tasks.search.warping import best_apart, warping_path
+from acton.tasks.warping import best_apart, warping_path
 from acton.tokenizer import Tokenizer
 
 COLUMNS = ("first_frame", "second_frame", "difference", "joint")

@@ -23,7 +23,7 @@ from acton.tasks.search.features import UNIT, effort_codes, frame_codes, model_f
 from acton.tasks.search.index_file import Indexed, Listing, Track, read_index, shares, write_index
 from acton.tasks.search.index_stamp import Stamp, source_fingerprint
 from acton.tasks.search.parts import ROWS_PER_SECOND, excused, query_parts
-from acton.tasks.search.warping import NEVER, best_apart, part_matches
+from acton.tasks.warping import NEVER, best_apart, part_matches
 from acton.tokenizer import Tokenizer
 
 COLUMNS = ("name", "start", "end", "score")

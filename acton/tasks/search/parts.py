@@ -4,7 +4,7 @@ import numpy as np
 
 from acton.lexicon.neighbours import squared_distances
 from acton.tasks.search.features import UNIT
-from acton.tasks.search.warping import NEVER, whole
+from acton.tasks.warping import NEVER, whole
 
 ROWS_PER_SECOND = 15
 LONGEST_WHOLE, SHORTEST_PART = 2 * ROWS_PER_SECOND + 1, ROWS_PER_SECOND

@@ -15,7 +15,7 @@ from scipy.spatial import KDTree
 from acton.methods.statistics import speeds_of, windowed
 from acton.motion.body import poses_at, resampled
 from acton.motion.limbs import CORE_BONES, LIMBS, OTHER_BONE
-from acton.tasks.search.warping import subsequence_matches
+from acton.tasks.warping import subsequence_matches
 
 RATE = 15.0
 """Steps a second."""
