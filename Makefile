@@ -20,7 +20,7 @@ export MLFLOW_DISABLE_AGENT_HINT := true
 # Read by the shell from the environment, so that a path with spaces or quotes stays one word.
 export DATA
 
-.PHONY: help install sweep submit cluster cluster-stop ui test test-slow test-hosts test-viewers test-blender lint bench
+.PHONY: help install sweep submit cluster cluster-stop ui test test-slow test-hosts test-viewers test-blender lint bench docs
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
@@ -59,7 +59,7 @@ ui: install ## browse the runs, at the link that a sweep prints
 test: install ## run the tests
 	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
-test-slow: install ## jobs on a local cluster, and interrupted sweeps
+test-slow: install ## jobs on a local cluster, its tutorial, and interrupted sweeps
 	OMP_WAIT_POLICY=passive $(BIN)/pytest -m slow $(ARGS)
 
 test-hosts: install $(SERVERS)/bin/weed ## a sweep across five hosts, each a network namespace (Linux)
@@ -82,3 +82,7 @@ lint: install ## ruff, mypy and the import contracts
 
 bench: install ## speed and memory, as ratios within one run: [ARGS="job ..."]
 	$(BIN)/python -m benchmarks $(ARGS)
+
+docs: install ## renew the generated pages, and build the manual as a site in site/
+	$(BIN)/python -m docs.tools.reference
+	$(BIN)/python -m docs.tools.site site

@@ -22,16 +22,18 @@ Size = Literal["tiny", "small", "paper"]
 @dataclass(kw_only=True)
 class Recipe:
     method: str = "invariant_statistics"
-    """A built-in name, or `module:Class`."""
+    """The encoder: the name of a built-in method, or `module:Class` for your own."""
     size: Size = "small"
+    """The preset for the other settings. Unless it is given, it is paper on a GPU and small on a CPU."""
     seed: int = 0
+    """The seed of training and clustering."""
     body: BodyKind = "core"
-    """core: the 13 joints that every skeleton has, at a standard size. standard: the same, level and with standard
-    bones. all: the corpus's own joints, in metres."""
+    """The joints that the model sees. core is the 13 that every skeleton has, at a standard size. standard also levels
+    them and gives them standard bones. all is the corpus's own joints in metres, and the model then needs those."""
     repair: bool = True
-    """Mends the faults of capture, and completes a partial body."""
+    """Whether to mend the faults of capture, and to complete a partial body."""
     rate: float | None = 30.0
-    """Frames per second that the model sees; null for the corpus's own."""
+    """The frames per second that the model sees. null is the corpus's own rate."""
     dims: Literal[2, 3] | None = None
     """3 lifts 2D recordings, and 2 drops the depth of 3D ones. null is 3, except for body=all on a 2D corpus."""
     model: dict[str, Any] = field(default_factory=dict)
@@ -39,7 +41,8 @@ class Recipe:
     train: TrainConfig = field(default_factory=TrainConfig)
     lexicon: LexiconConfig = field(default_factory=LexiconConfig)
     parts: Any = None
-    """Channels besides the whole body's, such as [arms,legs,trunk]. Once checked, a dict of each one's joints."""
+    """The body parts that get actons of their own, such as `[arms,legs,trunk]`. Once it has been checked, this holds
+    each part's joints."""
 
     def __post_init__(self) -> None:
         require(0 <= self.seed < 2**31, "seed must be from 0 to 2147483647.")

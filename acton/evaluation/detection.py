@@ -18,9 +18,9 @@ CURVE_METRIC = "map_a_50"
 @dataclass(kw_only=True)
 class DetectionConfig:
     labelled: list[int] = field(default_factory=lambda: [1, 2, 4, 8, 16])
-    """The curve's numbers of labelled recordings. It always ends with all of them."""
+    """The numbers of labelled recordings on the curve of mAP, which always ends with all of them."""
     draws: int = 3
-    """Of which recordings are labelled, at each number."""
+    """The number of random choices of labelled recordings at each point."""
 
     def __post_init__(self) -> None:
         require(min([self.draws, *self.labelled]) >= 1, "detection.labelled and detection.draws must be 1 or more.")

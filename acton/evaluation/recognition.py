@@ -32,9 +32,10 @@ log = logging.getLogger(__name__)
 @dataclass(kw_only=True)
 class RecognitionConfig:
     penalties: list[float] = field(default_factory=lambda: [1.0, 0.1, 0.01, 1e-3, 1e-4, 1e-5])
-    """On half the squared weights, beside the mean loss. Training performers who are held out choose among them."""
+    """The L2 penalties, on half the squared weights beside the mean loss. Held-out training performers choose among
+    them."""
     iterations: int = 200
-    """Of L-BFGS, at most, for each penalty."""
+    """The most iterations of L-BFGS for each penalty."""
 
     def __post_init__(self) -> None:
         require(

@@ -39,10 +39,11 @@ SQUARE_CENTIMETRES = 1e4
 @dataclass(kw_only=True)
 class RetargetingConfig:
     pairs: int = 512
-    """Of clips, each retargeted onto the other."""
+    """The number of pairs of clips, each of which is retargeted onto the other."""
     motions: int = 40
-    """That the probes tell apart. Each is shown on every one of `bodies`, from seven views."""
+    """The number of motions that the probes tell apart."""
     bodies: int = 4
+    """Each motion is shown on this many bodies, from seven views."""
 
     def __post_init__(self) -> None:
         require(1 <= self.pairs <= 100_000, "retargeting.pairs must be from 1 to 100,000.")

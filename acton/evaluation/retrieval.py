@@ -20,9 +20,9 @@ RANKS = (1, 3, 10)
 @dataclass(kw_only=True)
 class RetrievalConfig:
     seconds: float = 2.0
-    """Of a query."""
+    """The length of a query."""
     most_queries: int = 2000
-    """Where there are more, this many are drawn."""
+    """Where there are more queries, this many are drawn."""
 
     def __post_init__(self) -> None:
         require(

@@ -25,7 +25,8 @@ class ScoreConfig:
     entropy_orders: list[int] = field(default_factory=lambda: [2])
     """Each N gives the metric fN."""
     matched: bool = False
-    """Adds mof, edit and matched_f1_10, _25 and _50 where there are segments, at K = the number of classes."""
+    """Whether to add mof, edit and matched_f1_10, _25 and _50 where there are segments, at K = the number of
+    classes."""
 
     def __post_init__(self) -> None:
         require(all(1 <= order <= 10 for order in self.entropy_orders), "score.entropy_orders must be from 1 to 10.")

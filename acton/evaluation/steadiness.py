@@ -18,8 +18,9 @@ from acton.tokenizer import Tokenizer
 @dataclass(kw_only=True)
 class SteadinessConfig:
     faults: list[str] = field(default_factory=lambda: list(FAULTS))
+    """The faults with which each test recording is copied."""
     cameras: bool = False
-    """Also films each 3D take with two cameras, whose 2D poses the model lifts."""
+    """Whether to film each 3D take with two cameras too, whose 2D poses the model lifts."""
     device_data: str | None = None
     """A corpus of the same takes under the same names, frame for frame, as another device recorded them."""
 

@@ -13,15 +13,15 @@ LAG_PER_ACTON = 2.1
 @dataclass(kw_only=True)
 class LexiconConfig:
     sizes: list[int] | None = None
-    """The numbers of actons, K. null: 10, 20, ..., 150, as far as the motion supports."""
+    """The values of K. null is 10, 20, ..., 150, but never more actons than seconds of training motion."""
     seconds: Any = None
-    """The median duration of an acton, which the decoder's penalty is set to reach.
-    auto: the corpus's own time scale. null: each frame takes the nearest centroid."""
+    """The median duration of an acton, which the decoder's penalty is set to reach. auto is the corpus's own time
+    scale. With null, each frame takes its nearest centroid."""
     lag_seconds: Any = None
-    """Each frame is decided this long after it, as it would be live.
-    auto: about two actons. null: the exact optimum over the recording."""
+    """How far the decoder looks ahead before it decides a frame. auto is 2.1 actons, and null is to the end of the
+    recording. A lag much shorter than an acton leaves fragments."""
     most_frames: int = 400_000
-    """A larger corpus is sampled down to this many frames, which bounds memory."""
+    """A larger corpus is sampled down to this many frames for clustering, which bounds memory."""
 
     def __post_init__(self) -> None:
         if self.sizes is not None:

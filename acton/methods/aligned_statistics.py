@@ -40,11 +40,15 @@ class AlignedStatisticsConfig(PhasedStatisticsConfig):
     phase_weight: float = 0.75
     """The length of the network's part of a unit vector."""
     network_width: int = 256
+    """The width of the network."""
     dilations: list[int] = field(default_factory=lambda: [1, 2, 4, 8, 1, 2, 4])
-    """In steps of `stride_seconds`. The network sees their sum either side."""
+    """Its layers' dilations, in steps of `stride_seconds`. The network sees their sum on either side."""
     projection: int = 64
+    """The width of the head's output."""
     crops: int = 64
+    """The number of crops in a batch."""
     crop_seconds: float = 6.0
+    """The length of a crop."""
     speed: float = 1.4
     """A replay is up to this many times faster or slower."""
     looped: float = 0.5
@@ -52,8 +56,9 @@ class AlignedStatisticsConfig(PhasedStatisticsConfig):
     restyling: float = 1.5
     """How far a replay's build, posture and amplitude differ."""
     miscapture: float = 0.5
-    """How strong its noise is, and how far its joints are displaced."""
+    """How strong a replay's noise is, and how far its joints are displaced."""
     temperature: float = 0.1
+    """The temperature of the contrastive loss."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -54,9 +54,9 @@ MATCHING_ROUNDS = 2
 @dataclass(kw_only=True)
 class InvariantStatisticsConfig:
     adapts: bool = True
-    """Measures how quick and how lasting the corpus's movements are, and suits the windows to that."""
+    """Whether to measure how quick and how lasting the corpus's movements are, and suit the windows to that."""
     scales: list[float] | None = None
-    """Seconds that each window reaches either side. null: two, from the corpus."""
+    """The seconds that each window reaches on either side. null is two windows, chosen from the corpus."""
     acton_seconds: float | None = None
     """The windows shrink until actons can be this brief. It follows `lexicon.seconds` where that is a number."""
     ahead_seconds: float = 1.3
@@ -64,28 +64,34 @@ class InvariantStatisticsConfig:
     heading_seconds: float = 2.0
     """The heading is the mean over this much of the past."""
     smoothing_seconds: float = 0.133
+    """Poses are first smoothed over this long on either side, or longer where the corpus is slow."""
     stride_seconds: float = 0.1
     """Statistics are taken this often, and features are interpolated between."""
     still_deviation: float = 0.055
+    """A smaller deviation, in torsos, counts as this much. A root is steepest at rest, where there is only noise."""
     still_speed: float = 0.44
-    """In torsos, and torsos a second. Less counts as this much: a root is steepest at rest, where noise is all."""
+    """The same floor for speed, in torsos a second."""
     pose_weight: float = 0.7
+    """The weight of the mean pose, beside its deviation and speed."""
     coordination: float = 0.55
     """The weight of how joints move together, where movements last. It needs `adapts`."""
     width: int = 64
+    """The number of directions that the projection keeps."""
     restyled: float = 3.0
     """The weight of pairs that are one frame in two styles."""
     noisy: float = 1.5
-    """Of pairs that are one frame with and without a tracker's noise."""
+    """The weight of pairs that are one frame with and without a tracker's noise."""
     displaced: float = 1.5
-    """Of pairs that are one frame with its joints placed otherwise."""
+    """The weight of pairs that are one frame with its joints placed as another device might."""
     lifted: float = 1.0
-    """Of pairs that are one frame in 3D, and as it is lifted from a camera's picture. A 2D model has none."""
+    """The weight of pairs that are one frame in 3D, and as it is lifted from a camera's picture. A 2D model has
+    none."""
     matched: float = 2.0
-    """Of pairs that are each other's nearest neighbours in two performers."""
+    """The weight of pairs that are each other's nearest neighbours in two performers."""
     neighbouring: float = 30.0
-    """Of pairs close in time, before it is multiplied by the square of the corpus's persistence."""
+    """The weight of pairs that are close in time. It is multiplied by the square of the corpus's persistence."""
     shrinkage: float = 0.25
+    """How strongly the pairs' scatter is regularised before it is inverted."""
 
     def __post_init__(self) -> None:
         scales = [1] if self.scales is None else self.scales

@@ -25,21 +25,32 @@ GENERATOR = "generator"
 class LacConfig:
     encoder: UnikConfig = field(default_factory=UnikConfig)
     views: Literal["composition", "retargeting", "mixup", "none"] = "composition"
-    """What a query and its positives show: two motions composed, or one, on other bodies and from other views; the
-    mean of two clips' coordinates; or one clip as it is. The appendix's Tables 3 and 4."""
+    """What a query and its positives show, as in the appendix's Tables 3 and 4. composition is two motions composed,
+    and retargeting is one motion, on other bodies and from other views. mixup is the mean of two clips' coordinates,
+    and none is one clip as it is."""
     positives: int = 2
+    """The number of positives for each query."""
     crops: int = 128
-    """Queries per batch."""
+    """The number of queries in a batch."""
     crop_frames: int = 64
+    """The length of a clip, and of the overlapping windows in which a recording is encoded."""
     projection: int = 128
+    """The width of the head's output, on which the losses are taken."""
     queue: int = 8192
+    """The length of MoCo's queue of negatives."""
     momentum: float = 0.994
+    """The momentum of the key encoder."""
     temperature: float = 0.1
+    """The temperature of both losses."""
     sequence_weight: float = 1.0
+    """The weight of the loss on features that are pooled over time."""
     frame_weight: float = 1.0
+    """The weight of the loss on aligned steps."""
     shear: float = 0.2
+    """How far every view is sheared."""
     rotation: float = 18.0
-    """Degrees either way. Every view is also sheared and turned, or two rows of Table 3 would have equal views."""
+    """Every view is turned by up to this many degrees either way. Without that and the shear, two rows of Table 3 would
+    have equal views."""
 
     def __post_init__(self) -> None:
         require(self.crops >= 2 and min(self.positives, self.projection) > 0, "model: 2 crops and 1 positive at least.")

@@ -27,26 +27,31 @@ VIEW_MEMORY = 0.98
 @dataclass(kw_only=True)
 class LacGeneratorConfig:
     encoder: list[int] = field(default_factory=lambda: [64, 96, 160])
-    """The widths of its three stages. The last is the number of directions in the dictionary."""
+    """The widths of the encoder's three stages. The last is the number of directions in the dictionary."""
     decoder: list[int] = field(default_factory=lambda: [128, 64])
+    """The widths of the decoder's hidden stages."""
     static: int = 32
     """How many of the directions are static. The others are of motion."""
     dropout: float = 0.2
+    """The rate of dropout in the decoder."""
     pairs: int = 64
-    """Per batch."""
+    """The number of pairs of clips in a batch."""
     frames: int = 64
-    """Per clip. Trained on much less than the 50 that the encoder sees at once, it does badly on whole files."""
+    """The length of a clip. If it is much less than the 50 frames that the encoder sees at once, whole files come out
+    badly."""
     variety: float = 0.3
     """A drawn body's bones are up to 1 + this times longer or shorter than a performer's."""
     triplet: float = 1.0
-    """Its weight, where reconstruction has 1; 0 turns it off."""
+    """The weight of both parts' triplet losses, where reconstruction has 1. 0 turns them off."""
     margin: float = 1.0
+    """The margin of the triplet losses."""
     velocity: float = 0.1
-    """Its weight; 0 turns it off."""
+    """The weight of the loss on joints' velocities. 0 turns it off."""
     invariance: float = 0.0
-    """The weight of a loss that the paper does not have: on any change of the motion part with body or view."""
+    """The weight of a loss that the paper does not have, on any change of the motion part with body or view."""
     plain: bool = False
-    """A plain autoencoder, for comparison: its only loss is on rebuilding each clip from its own two parts."""
+    """Whether to train a plain autoencoder, for comparison. Its only loss is on rebuilding each clip from its own two
+    parts."""
 
     def __post_init__(self) -> None:
         require(len(self.encoder) == 3 and len(self.decoder) == 2, "model.encoder has 3 widths, and model.decoder 2.")

@@ -28,7 +28,9 @@ TRAIN = {"learning_rate": 6e-3, "warmup": 0.03, "weight_decay": 0.03, "clip": 1.
 @dataclass(kw_only=True)
 class LifterConfig(LifterShape):
     crops: int = 64
+    """The number of crops in a batch."""
     crop_steps: int = 32
+    """The number of poses in a crop."""
     balance: float = 0.25
     """A performer is drawn in proportion to this power of their frames, so that a large corpus drowns no other."""
     everyday: float = 0.12

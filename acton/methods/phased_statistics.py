@@ -33,9 +33,10 @@ class PhasedStatisticsConfig(InvariantStatisticsConfig):
     width: int = 128
     lifted: float = 0.0
     persistence: float = 0.3
-    """Stands in for the measured one, since a lexicon may be built on more repetitive motion than the encoder saw."""
+    """It stands in for the measured persistence, since a lexicon may be built on more repetitive motion than the
+    encoder saw."""
     phase_weight: float = 0.6
-    """The length of the poses' part of a unit vector, where the body moves."""
+    """The length of the poses' part of a unit vector, where the body moves. It trades alignment against transfer."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

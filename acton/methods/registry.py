@@ -16,7 +16,7 @@ def find_method(name: str) -> type[Method]:
     if ":" not in name:
         if found := _built_in(name):
             return found
-        names = ", ".join(other for other in _module_names() if _built_in(other))
+        names = ", ".join(built_in_methods())
         raise ActonError(f"method={name}: expected one of {names}, or an import path like my_file:MyMethod.")
     module, _, attribute = name.partition(":")
     # A saved tokenizer names its method too, so a name must never run a program.
@@ -29,6 +29,10 @@ def find_method(name: str) -> type[Method]:
     if not (isinstance(found, type) and issubclass(found, Method) and hasattr(found, "Config")):
         raise ActonError(f"method={name}: {attribute} is not a subclass of acton.methods.base.Method with a Config.")
     return found
+
+
+def built_in_methods() -> list[str]:
+    return [name for name in _module_names() if _built_in(name)]
 
 
 def _module_names() -> list[str]:

@@ -19,21 +19,25 @@ from acton.settings import Settings, require
 @dataclass(kw_only=True)
 class SmqConfig:
     width: int = 128
+    """The width of the convolutions."""
     layers: int = 4
-    """Of the encoder, and again of the decoder. Their dilations are 1, 2, 4, ..."""
+    """The number of layers in the encoder, and again in the decoder. Their dilations are 1, 2, 4 and so on."""
     latent: int = 16
-    """Dimensions a joint."""
+    """The dimensions that each joint is encoded into."""
     patch_seconds: float = 1.0
+    """The length of a patch, which gets one code."""
     codes: int = 64
     """The size of the codebook in training, and the width of the features."""
     decay: float = 0.95
-    """Of the codes' moving averages, per step."""
+    """The decay of the codes' moving averages at each step."""
     commitment: float = 0.25
-    """Its weight, where reconstruction has 1."""
+    """The weight of the commitment loss, where reconstruction has 1."""
     crops: int = 32
-    """Per batch."""
+    """The number of crops in a batch."""
     crop_patches: int = 4
+    """The number of patches in a crop."""
     heading_seconds: float = 2.0
+    """The span over which the heading is smoothed."""
 
     def __post_init__(self) -> None:
         require(min(self.width, self.latent, self.crops, self.crop_patches) > 0, "model: counts must be above 0.")

@@ -15,8 +15,10 @@ from acton.settings import require
 @dataclass(kw_only=True)
 class TanConfig(TwoViewConfig):
     temperature: float = 0.1
+    """The temperature of the contrastive loss."""
     negatives: Literal["other_clips", "all_frames"] = "other_clips"
-    """The paper's Table 2: leave out a frame's own clip, or only the frame itself."""
+    """The paper's Table 2. other_clips leaves a frame's own clip out of its negatives, and all_frames only the frame
+    itself."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -13,11 +13,12 @@ from acton.settings import require
 @dataclass(kw_only=True)
 class TccConfig(TwoViewConfig):
     position_codes: bool = False
-    """They alone lead every frame back to itself, so with them it learns a clock and not the motion."""
+    """Position codes alone lead every frame back to itself, so with them it learns a clock and not the motion."""
     frames: int = 2
-    """Drawn from each crop. The cycle runs through the whole batch's, as through the frames of one long video:
-    within a crop, it would teach the encoder to drop all that the crop's frames have in common."""
+    """The number of frames drawn from each crop. The cycle runs through those of the whole batch, since within one crop
+    it would teach the encoder to drop all that the crop's frames have in common."""
     temperature: float = 0.1
+    """The temperature of the soft nearest neighbour."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

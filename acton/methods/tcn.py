@@ -13,14 +13,15 @@ from acton.settings import require
 @dataclass(kw_only=True)
 class TcnConfig(TwoViewConfig):
     position_codes: bool = False
-    """They alone tell near frames from far ones, so with them it learns a clock and not the motion."""
+    """Position codes alone tell near frames from far ones, so with them it learns a clock and not the motion."""
     anchors: int = 16
-    """Per crop."""
+    """The number of anchors in each crop."""
     positive_window: int = 2
-    """Frames either side of the anchor, in its own view."""
+    """A positive lies within this many frames of its anchor, in the same view."""
     negative_multiplier: int = 4
     """Negatives lie beyond this many positive windows from the anchor's instant, in the other view."""
     margin: float = 2.0
+    """The margin of the triplet loss."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -17,7 +17,9 @@ class WindowStatisticsConfig:
     seconds: float = 2.0
     """The window reaches this far either side."""
     heading_seconds: float = 2.0
+    """The span over which the heading is smoothed."""
     pose_weight: float = 0.5
+    """The weight of the mean pose, beside its deviation and speed."""
 
     def __post_init__(self) -> None:
         require(0 < self.seconds <= 10 and 0 <= self.heading_seconds <= 10, "model: windows reach from 0 to 10 s.")

@@ -23,10 +23,15 @@ ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION,
 @dataclass(kw_only=True)
 class TransformerConfig:
     width: int = 512
+    """The width of the Transformer, and so of the features."""
     layers: int = 3
+    """The number of its layers."""
     heads: int = 8
+    """The number of attention heads."""
     feed_forward: int = 2048
+    """The width of its feed-forward layers."""
     dropout: float = 0.1
+    """The rate of dropout in training."""
 
     def __post_init__(self) -> None:
         require(

@@ -19,7 +19,7 @@ HEADS, KERNEL = 3, 9
 @dataclass(kw_only=True)
 class UnikConfig:
     widths: list[int] = field(default_factory=lambda: [64] * 4 + [128] * 3 + [256] * 3)
-    """One for each block. A block that is wider than the last also halves the frame rate."""
+    """The width of each of UNIK's blocks. A block that is wider than the last also halves the frame rate."""
 
     def __post_init__(self) -> None:
         require(self.widths and min(self.widths) >= 4, "model.encoder.widths must list numbers from 4 up.")

@@ -21,16 +21,19 @@ REPORT_STEPS = 10
 @dataclass(kw_only=True)
 class TrainConfig:
     steps: int = 1000
+    """The number of training steps."""
     learning_rate: float = 2e-4
-    """The peak: reached linearly over `warmup`, then decayed."""
+    """The peak rate. It is reached linearly over `warmup`, and then decays."""
     decay: Literal["cosine", "steps", "none"] = "cosine"
-    """steps: to a tenth after 60% of the steps, and to a hundredth after 80%."""
+    """How the rate decays. With steps, it falls to a tenth after 60% of the steps and to a hundredth after 80%."""
     warmup: float = 0.1
-    """Share of the steps."""
+    """The share of the steps over which the rate rises."""
     weight_decay: float = 1e-6
+    """The optimiser's weight decay."""
     clip: float = 0.5
     """The largest gradient norm."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    """The arithmetic of matrix products. auto is bfloat16 where the hardware has instructions for it."""
 
     def __post_init__(self) -> None:
         require(self.steps >= 0, "train.steps can't be negative.")

@@ -1,4 +1,3 @@
-import re
 import shutil
 from functools import cache
 from pathlib import Path
@@ -20,7 +19,8 @@ from acton_platform.sweep.trial_run import TrialRun
 from acton_platform.tracking import tags
 from acton_platform.tracking.outcomes import outcome_of
 from acton_platform.tracking.scores import read_scores
-from support import ROOT, wait_until
+from support import wait_until
+from tutorials import saved_files
 
 SETTINGS = {"size": "tiny", "train": {"steps": 400}, "lexicon": {"sizes": [10]}}
 
@@ -111,8 +111,7 @@ def paced(tmp_path, corpus_folder, scores_of_seed):
 @pytest.fixture
 def documented_method(tmp_path):
     """The example in the docs, as files; the sweep's path."""
-    page = (ROOT / "docs" / "adding-a-method.md").read_text()
-    blocks = dict(re.findall(r"```\w+\n# (\S+)\n(.*?)```", page, re.S))
+    blocks = saved_files("experiments.md")
     assert sum(len(text.splitlines()) for text in blocks.values()) < 50
     (tmp_path / "research").mkdir()
     for name, text in blocks.items():

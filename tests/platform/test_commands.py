@@ -89,7 +89,7 @@ def workplace(tmp_path, monkeypatch):
 def test_help_lists_every_command_and_imports_nothing_heavy():
     code = "import sys, acton_platform.cli.app as c; c.app(['--help'], standalone_mode=False); print(*sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
-    modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    modules = [module.name for module in pkgutil.iter_modules(commands.__path__) if module.name != "_examples"]
     assert sorted(re.findall(r"^  (\w+)  ", printed, re.M)) == modules
     assert not {"numpy", "pandas", "torch", "omegaconf", "rich"} & set(printed.split())
 

@@ -15,19 +15,25 @@ PRESETS: dict[str, Settings] = {
 @dataclass(kw_only=True)
 class GenreConfig:
     width: int = 256
+    """The width of the LSTM."""
     epochs: int = 200
+    """The number of epochs. The best one on validation is kept."""
     batch: int = 50
+    """The number of recordings in a batch."""
     learning_rate: float = 1e-4
+    """Adam's rate, which is constant."""
     weight_decay: float = 1e-4
+    """Adam's weight decay."""
     clip: float = 0.1
+    """The largest gradient norm."""
     trials: int = 6
-    """Classifiers, each from its own random start."""
+    """The number of classifiers, each from its own random start."""
     sizes: list[int] | None = None
-    """The lexicons to classify with; null for all."""
+    """The values of K to classify at. null is all of them."""
     skeletons: bool = False
-    """Also run the baseline on raw skeletons."""
+    """Whether to run the baseline on raw skeletons too."""
     stride: int = 1
-    """The baseline sees every so-manyth frame."""
+    """The baseline reads one frame in this many."""
 
     def __post_init__(self) -> None:
         for name in ("width", "epochs", "batch", "trials", "stride", "learning_rate", "clip"):

@@ -19,9 +19,9 @@ class AugmentConfig:
     speed: float = 2.0
     """A view plays up to this many times faster or slower; 1 turns it off."""
     rotation: float = 18.0
-    """Degrees either way about the vertical."""
+    """A view is turned about the vertical by up to this many degrees either way."""
     translation: float = 0.2
-    """Metres either way along each axis."""
+    """A view is shifted along each axis by up to this many metres either way."""
 
     def __post_init__(self) -> None:
         require(1 <= self.speed <= 8, "model.augment.speed must be from 1 to 8.")

@@ -22,17 +22,19 @@ from acton.settings import Settings, require
 class TwoViewConfig:
     encoder: TransformerConfig = field(default_factory=TransformerConfig)
     position_codes: bool = True
-    """Without them, the encoder sees each pose and the set of poses around it, but not their order."""
+    """Whether the encoder gets position codes. Without them it sees the poses around a frame, but not their order."""
     projection: int = 128
-    """Width of the head's output, on which the loss is taken."""
+    """The width of the head's output, on which the loss is taken."""
     crops: int = 32
-    """Per batch."""
+    """The number of crops in a batch."""
     crop_frames: int = 64
+    """The length of a crop."""
     augment: AugmentConfig = field(default_factory=AugmentConfig)
     windows: bool = False
-    """Encode in overlapping windows of `crop_frames` rather than a whole recording in one pass."""
+    """Whether to encode in overlapping windows of `crop_frames`, rather than a whole recording in one pass."""
     encoding_precision: Literal["auto", "float32"] = "float32"
-    """auto is bfloat16 where that is faster; a few frames' tokens then differ between machines."""
+    """The arithmetic of encoding. auto is bfloat16 where that is faster, and a few frames' tokens then differ between
+    machines."""
 
     def __post_init__(self) -> None:
         require(self.crops >= 2 and self.crop_frames >= 8, "model: a batch needs 2 crops of 8 frames or more.")

@@ -25,9 +25,11 @@ CAMERA_NUMBERS = 4
 @dataclass(kw_only=True)
 class LifterShape:
     width: int = 224
+    """The width of the network."""
     dilations: list[int] = field(default_factory=lambda: [1, 2, 4, 1, 4])
+    """The dilation of each of its convolutions."""
     step_seconds: float = 0.1
-    """Between the poses that the network is given."""
+    """The time between the poses that the network is given."""
 
     def __post_init__(self) -> None:
         require(self.width > 0 and min(self.dilations, default=0) > 0, "model: width and dilations must be above 0.")

@@ -13,22 +13,27 @@ class SegmentationConfig:
     labelled: float = 1.0
     """The share of the labelled training recordings that is used. A smaller share is part of a larger one."""
     mode: Literal["finetune", "probe"] = "finetune"
-    """A probe leaves the encoder as it is, and trains only the linear layer."""
+    """finetune trains the encoder too. probe trains only the linear layer, as happens anyway with a method that has no
+    network."""
     overlapping: bool | None = None
-    """Several labels at once, by a sigmoid each. null: if more than 2% of the labelled frames have several."""
+    """true gives each class a sigmoid, and false gives a softmax with a background class. null is true if more than 2%
+    of the labelled frames have several labels."""
     smoothing_seconds: float | None = None
-    """The deviation of the Gaussian that smooths probabilities before they become intervals. null: a quarter of the
+    """The deviation of the Gaussian that smooths probabilities before they become intervals. null is a quarter of the
     lower quartile of the labels' durations, and 1 at most."""
     window_frames: int | None = None
-    """At the model's rate, in training and in use. null: seven times the labels' median duration, from 64 to 1,024."""
+    """The length of a window at the model's rate. null is seven times the labels' median duration, from 64 to 1,024, so
+    that it holds an action and its neighbours."""
     windows: int = 32
-    """Per batch."""
+    """The number of windows in a batch."""
     speed: float = 1.5
-    """A training window plays up to this many times faster or slower."""
+    """A training window plays up to this many times faster or slower. 1 turns it off."""
     shear: float = 0.15
+    """How far a training window is sheared. 0 turns it off."""
     amplitude: float = 0.2
-    """The deviation of the logarithm of how much a training window's movement is enlarged."""
+    """The deviation of the logarithm of how much a training window's movement is enlarged. 0 turns it off."""
     optimiser: Literal["sgd", "adamw"] = "sgd"
+    """sgd or adamw."""
     train: TrainConfig = field(default_factory=TrainConfig)
 
     def __post_init__(self) -> None:

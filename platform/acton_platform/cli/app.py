@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from acton.errors import ActonError
 from acton.files import guarded_writes
@@ -16,6 +16,7 @@ from acton.notices import gathered
 from acton.process import tune_process
 from acton.progress import Update, showing_progress
 from acton_platform.cli import commands
+from acton_platform.cli.commands._examples import example_lines
 from acton_platform.cli.stdout import checked_stdout
 from acton_platform.startup import collect_rarely
 
@@ -41,6 +42,13 @@ class Commands(TyperGroup):
                 formatter.write_dl([(name.ljust(width), self.commands[name].help) for name in names])
 
 
+class Command(TyperCommand):
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        """The lines are not wrapped, so that they can be pasted."""
+        with formatter.section("Examples"):
+            formatter.write("".join(f"  {line}\n" for line in example_lines(str(self.name))))
+
+
 app = typer.Typer(
     cls=Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
@@ -51,7 +59,7 @@ app = typer.Typer(
 )
 for section in commands.SECTIONS.values():
     for name in section:
-        app.command()(getattr(import_module(f"{commands.__name__}.{name}"), name))
+        app.command(cls=Command)(getattr(import_module(f"{commands.__name__}.{name}"), name))
 
 
 def main() -> None:

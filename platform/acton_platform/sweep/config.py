@@ -29,8 +29,9 @@ class VariantConfig:
     """false skips lexicons, their scores and the report."""
     score: ScoreConfig = field(default_factory=ScoreConfig)
     tasks: list[str] = field(default_factory=list)
+    """The tasks to score, each with its settings under its own name."""
     encoder_data: Any = None
-    """The corpus that the encoder trains on, or a list of several. Default: the sweep's `data`."""
+    """The corpus that the encoder trains on, or a list of several. null is the sweep's `data`."""
 
     def __post_init__(self) -> None:
         named = self.encoder_data if isinstance(self.encoder_data, list) else [self.encoder_data]
@@ -47,14 +48,17 @@ SHAREABLE = {setting.name for setting in (*fields(Recipe), *fields(VariantConfig
 @dataclass(kw_only=True)
 class TableConfig:
     title: str = ""
+    """The heading. Without one, it is the table's name."""
     rows: dict[str, str] = field(default_factory=dict)
-    """variant -> the row's heading. Default: every variant."""
+    """Each row's heading, by variant. Without any, every variant that has tokens or tasks gets a row."""
     metrics: list[str] | None = None
-    """Means over K; nmi@100 is the value at one K. Default: tau, nmi and f2, and the main ones of the rows' tasks."""
+    """The columns, as means over K; nmi@100 is the value at one K. null is tau, nmi and f2, and the main ones of the
+    rows' tasks."""
     columns: str | None = None
     """A setting, such as segmentation.labelled. Rows of one heading are joined, with columns for each of its values."""
     per_class: bool = False
-    """In place of metrics: the classes whose AP differs most between the first row and each other one."""
+    """Whether to show, in place of metrics, the classes whose AP differs most between the first row and each other
+    one."""
 
     def __post_init__(self) -> None:
         require(not self.per_class or len(self.rows) > 1, "tables: per_class compares two or more rows; list them.")
@@ -64,31 +68,38 @@ class TableConfig:
 @dataclass(kw_only=True)
 class SweepConfig:
     data: str = "synthetic"
+    """A corpus folder, a dataset in its official layout, or synthetic for the generated corpus."""
     size: Size | None = None
-    """Default: paper where trials get a GPU, otherwise small."""
+    """The preset of every variant. null is paper where trials get a GPU, and otherwise small."""
     seeds: list[int] = field(default_factory=lambda: [0])
+    """Each variant is run at each of these."""
     split: Literal["test", "validation"] | None = None
-    """validation scores a third of the training performers: another third for each of three consecutive seeds.
-    Default: validation for a search, otherwise test."""
+    """validation scores a third of the training performers, and another third for each of three consecutive seeds. null
+    is validation for a search, and otherwise test."""
     variants: dict[str, Any] = field(default_factory=dict)
-    """name -> the settings of `acton fit`, of `VariantConfig` and of tasks; and `encoder`, `needs`, `grid`."""
+    """Each variant's settings, by its name."""
     search: SearchConfig | None = None
+    """A search for settings, with the keys below."""
     only: list[str] = field(default_factory=list)
-    """Run just these variants."""
+    """The variants to run. Without any, all are."""
     tables: dict[str, TableConfig] = field(default_factory=dict)
+    """Each table's keys, by its name."""
     report: bool | None = None
-    """Log an HTML report of each trial's best lexicon. Default: yes, except at size=tiny."""
+    """Whether to log each trial's report, at the K with the best transfer, or else NMI. null is true except at
+    size=tiny."""
     cpus: int = 1
-    """Per trial."""
+    """The CPUs for each trial."""
     gpus: float | None = None
-    """Per trial that trains a network; a fraction shares a card. Default: as when the sweep last ran on this
-    data, or else 1 where there is one."""
+    """The GPUs for each trial that trains a network; 0.25 puts four on a card. null is as when the sweep last ran on
+    this data, or else 1 where one works."""
     checkpoint_seconds: float = 60.0
+    """The most training that an interruption can lose."""
     out: str | None = None
-    """Default: results/NAME."""
+    """The folder for tables and plots. null is results/NAME."""
     tracking_uri: str | None = None
-    """Default: MLFLOW_TRACKING_URI, or else sqlite:///mlflow.db."""
+    """A SQLite path or an MLflow server. null is MLFLOW_TRACKING_URI, or else sqlite:///mlflow.db."""
     experiment: str = "acton"
+    """The MLflow experiment that holds the runs."""
     stored_data: dict[str, str] = field(default_factory=dict)
     """Where a job finds each corpus besides `data`, as mlflow:FINGERPRINT. `acton submit` fills it in."""
 

@@ -24,7 +24,9 @@ class AshaConfig:
     """Trials are scored after 1/reduction^rungs, ..., 1/reduction of their steps, and the best 1/reduction go on."""
 
     rungs: int = 2
+    """How many times a sample is scored before its training ends."""
     reduction: int = 3
+    """At each rung, the best one in this many go on, for this many times as long."""
 
     def __post_init__(self) -> None:
         require(self.rungs >= 1 and self.reduction >= 2, "search.asha needs rungs from 1 and a reduction from 2.")
@@ -40,16 +42,21 @@ class SearchConfig:
     variant: str
     """The variant whose settings are varied."""
     space: dict[str, Dimension]
-    """By dotted setting, such as model.augment.speed."""
+    """A range or choices for each dotted setting, such as model.augment.speed."""
     samples: int = 20
+    """The number of samples. Raising it adds to a search that has run."""
     sampler: Literal["random", "optuna"] = "random"
-    """optuna is TPE: each sample depends on the scores so far."""
+    """random, or optuna for TPE, in which each sample depends on the scores so far."""
     seed: int = 0
+    """The sampler's seed."""
     metric: str = "transfer"
+    """The metric by which samples are ranked."""
     mode: Literal["max", "min"] = "max"
+    """max, or min for a metric such as f2."""
     asha: AshaConfig | None = None
+    """Stops poor samples early, with the keys below."""
     correlate: list[str] = field(default_factory=list)
-    """Metrics whose correlations over the samples make a table."""
+    """The metrics whose Pearson, Spearman and Kendall correlations over the samples make a table."""
 
     def __post_init__(self) -> None:
         require(self.space and self.samples >= 1, "search needs a space and at least one sample.")
