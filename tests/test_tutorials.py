@@ -1,6 +1,5 @@
 """Each tutorial works as it is written, and gives what it says."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -55,6 +54,7 @@ def test_python():
 def test_experiments(tmp_path, monkeypatch):
     """The cluster gets free ports. AIST++ is a generated stand-in, on which the full-size sweep is only planned."""
     monkeypatch.setenv("ACTON_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("COLUMNS", "80")
     write_aistpp_folder(fetching._destination())
     port = str(free_port())
     added = {"start": ["--dashboard-port", free_port(), "--mlflow-port", port], "data=aistpp": ["--dry-run"]}
@@ -63,7 +63,6 @@ def test_experiments(tmp_path, monkeypatch):
         words = [word.replace(":5001", f":{port}") for word in words]
         done = run_acton(*words, *(extra for word in words for extra in added.get(word, ())), cwd=tmp_path)
         assert done.returncode == 0, done.stdout + done.stderr
-        if os.environ.get("SHOW"): print(words, done.stdout)
         return done.stdout
 
     try:
