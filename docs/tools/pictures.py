@@ -53,7 +53,9 @@ def _panels(recording: acton.Recording, segments: pd.DataFrame, seconds: float) 
         pen.fontmode = "1"
         pen.text((MARGIN, MARGIN), f"acton {begun[-1].acton}", now, font_size=22)
         for segment in begun:
-            left, right = (MARGIN + scale * at for at in (segment.start_seconds, min(segment.end_seconds, index / RATE)))
+            left, right = (
+                MARGIN + scale * at for at in (segment.start_seconds, min(segment.end_seconds, index / RATE))
+            )
             pen.rectangle((left, PIXELS, right, PIXELS + ROW), colour(segment.acton), "white")
             if right - left > 14:
                 pen.text(((left + right) / 2, PIXELS + ROW / 2), str(segment.acton), "black", anchor="mm", font_size=11)
