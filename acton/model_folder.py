@@ -1,4 +1,4 @@
-"""A saved tokenizer: a folder of JSON and safetensors. The format is described in docs/settings.md."""
+"""A saved tokenizer: a folder of JSON and safetensors. The format is described in docs/formats.md."""
 
 import json
 import math

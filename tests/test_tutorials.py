@@ -31,8 +31,8 @@ def test_video(clips):
     follow("video.md", by_hand={"names.csv": name_them})
     repetitions, tokens = pd.read_csv("repetitions.csv"), pd.read_csv("tokens.csv")
     assert len(repetitions) == 2
-    deepest = tokens["acton_name"][tokens["end_seconds"].searchsorted(repetitions["turn_seconds"])]
-    assert deepest.nunique() == 1 and deepest.iloc[0] != tokens["acton_name"][0]
+    names = tokens["acton_name"].repeat(tokens["end"] - tokens["start"]).tolist()
+    assert names[65] == names[157] != names[20] == names[120]  # low twice, and standing before each
     assert Path("labelled.mp4").stat().st_size > 10_000
 
 

@@ -1,7 +1,7 @@
 """The default: window statistics at two time scales, projected so that the performer is lost and the movement kept.
 
 The projection is a discriminant analysis without labels. Pairs of frames that ought to get the same acton stand in for
-classes, and it keeps the directions in which the corpus varies most relative to such pairs. See docs/default-method.md.
+classes, and it keeps the directions in which the corpus varies most relative to such pairs. See docs/methods.md.
 """
 
 import math

@@ -16,6 +16,8 @@ STILL_METRES_PER_SECOND = 0.15
 CORRELATION = 0.25
 STROKES_PER_ACTON = 4.3
 SHORTEST_SECONDS, LONGEST_SECONDS = 0.4, 3.0
+FEWEST_INSTANCES = 6
+"""That a corpus must have room for. At slow motion's own pace, a short clip would be one or two segments."""
 MOST_FRAMES = 60_000
 
 
@@ -38,4 +40,5 @@ def natural_seconds(motions: Sequence[Tensor], body: Body) -> float:
     products = np.array([float(joined[lag:].flatten() @ joined[: len(joined) - lag].flatten()) for lag in range(lags)])
     falling = np.minimum.accumulate(products / max(products[0], 1e-30))
     stroke = np.interp(-CORRELATION, -falling, np.arange(lags)) / body.rate
-    return float(np.clip(STROKES_PER_ACTON * stroke, SHORTEST_SECONDS, LONGEST_SECONDS))
+    seconds = min(STROKES_PER_ACTON * stroke, sum(map(len, motions)) / body.rate / FEWEST_INSTANCES)
+    return float(np.clip(seconds, SHORTEST_SECONDS, LONGEST_SECONDS))

@@ -7,16 +7,12 @@ from acton.tokenizer import USUAL_SIZE
 SECONDS_PER_ACTON = 4
 """Of motion for each acton of the lexicon, so that each can occur a few times."""
 FEWEST_ACTONS = 3
-SHORT_CLIP_SECONDS = 20
-"""In less, slow motion's own pace would leave a handful of segments."""
 
 
 def short_corpus_overrides(recipe: Recipe, corpus: Corpus) -> list[str]:
-    """Fewer and briefer actons than usual, where there is little motion and `recipe` leaves them open."""
+    """Fewer actons than usual, where there is little motion and `recipe` leaves their number open."""
     recordings = [take.recording for take in corpus.training_takes()]
     seconds, overrides = sum(one.valid.any(-1).sum() / one.fps for one in recordings), []
     if recipe.lexicon.sizes is None and seconds < SECONDS_PER_ACTON * USUAL_SIZE:
         overrides.append(f"lexicon.sizes=[{max(int(seconds / SECONDS_PER_ACTON), FEWEST_ACTONS)}]")
-    if recipe.lexicon.seconds == "auto" and seconds < SHORT_CLIP_SECONDS:
-        overrides.append(f"lexicon.seconds={min(max(seconds / 6, 0.25), 1):.2g}")
     return overrides

@@ -21,7 +21,7 @@ from support import SHARED, browser_page, run_acton
 from tutorials import follow, name_actons, saved_files
 
 IMAGES = Path(__file__).parents[1] / "images"
-PIXELS, RATE, MARGIN, ROW = 280, 15, 14, 26
+PIXELS, RATE, MARGIN, ROW = 280, 20, 14, 26
 SHOWN = ("Seq1_3", "Seq1_6", "Seq1_9")
 """Three test performers' takes of the first sequence of actions."""
 
@@ -53,9 +53,8 @@ def _panels(recording: acton.Recording, segments: pd.DataFrame, seconds: float) 
         pen.fontmode = "1"
         pen.text((MARGIN, MARGIN), f"acton {begun[-1].acton}", now, font_size=22)
         for segment in begun:
-            left, right = (
-                MARGIN + scale * at for at in (segment.start_seconds, min(segment.end_seconds, index / RATE))
-            )
+            left = MARGIN + scale * segment.start_seconds
+            right = MARGIN + scale * min(segment.end_seconds, index / RATE)
             pen.rectangle((left, PIXELS, right, PIXELS + ROW), colour(segment.acton), "white")
             if right - left > 14:
                 pen.text(((left + right) / 2, PIXELS + ROW / 2), str(segment.acton), "black", anchor="mm", font_size=11)
@@ -65,11 +64,13 @@ def _panels(recording: acton.Recording, segments: pd.DataFrame, seconds: float) 
 def video() -> None:
     def name_them() -> None:
         with browser_page() as page:
-            page.set_viewport_size({"width": 1400, "height": 700})
+            page.set_viewport_size({"width": 1600, "height": 700})
             name_actons(page, "report.html", ["standing", "squatting", "rising"])
             page.click("[data-view=gallery]")
             page.wait_for_timeout(500)
-            page.screenshot(path=IMAGES / "video-report.png", clip={"x": 0, "y": 0, "width": 1050, "height": 370})
+            last = page.locator(".card").last.bounding_box()
+            cards = {"x": 0, "y": 0, "width": last["x"] + last["width"] + 10, "height": last["y"] + last["height"] + 10}
+            page.screenshot(path=IMAGES / "video-report.png", clip=cards)
 
     (SHARED / "data" / "video" / "two_squats.mp4").copy("clip.mp4")
     follow("video.md", by_hand={"names.csv": name_them})

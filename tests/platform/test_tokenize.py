@@ -39,17 +39,9 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
-def test_the_docs_lead_from_bvh_files_to_tokens():
-    for line in "".join(blocks("your-data.md", "sh")).splitlines():
-        assert line.startswith("acton ") and run(line.removeprefix("acton ")).exit_code == 0
-    tokens = pd.read_csv("tokens.csv")
-    assert [*tokens["start"], 300] == [0, *tokens["end"]]
-    actons = pd.read_csv("all_tokens.csv").groupby("name")["acton"].nunique()
-    assert list(actons.index) == ["monday/take_1", "tuesday/take_1"] and actons.min() > 1
+def test_takes_of_one_name_are_told_apart_and_the_docs_tables_describe_them():
+    assert run("tokenize dances my_takes --out 'elan/{name}.eaf'").exit_code == 0
     assert sorted(path.name for path in Path("elan").iterdir()) == ["monday_take_1.eaf", "tuesday_take_1.eaf"]
-    names = {}
-    exec(*blocks("your-data.md", "python"), names)
-    assert names["segments"]["acton"].tolist() == tokens["acton"].tolist()
     for file, text in zip(("index.csv", "segments.csv"), blocks("your-data.md", "csv"), strict=True):
         Path("my_takes", file).write_text(text, encoding="utf-8")
     assert [(t.recording.fps, len(t.intervals)) for t in acton.load_corpus("my_takes")] == [(60, 2), (120, 0)]

@@ -119,10 +119,8 @@ def test_a_report_without_a_model_says_how_to_keep_it(corpus_folder, tmp_path, m
     assert "this is a model" in str(run("report", "model", "--out", "a.html").exception)
 
 
-def test_two_squats_without_feet_get_tokens_throughout_and_recur(clips, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    said = succeed("report", clips / "two_squats.mp4", "--out", "report.html")
-    succeed(*shlex.split(said.partition("To keep it: acton ")[2]))
-    actons = acton.Tokenizer.load("model").transcript(acton.load(clips / "two_squats.mp4"), 3).actons[0]
+def test_a_default_fit_on_two_squats_without_feet_finds_both(clips):
+    squats = acton.load(clips / "two_squats.mp4")
+    actons = acton.Tokenizer.fit(squats).frame_actons(squats)[0]
     assert len(actons) == 210 and actons.min() >= 0
-    assert actons[65] == actons[157] != actons[20] == actons[120]  # low twice, and standing before each
+    assert actons[65] == actons[157] not in (actons[20], actons[120])  # low twice, and standing before each

@@ -87,7 +87,7 @@ class Segmenter:
             fps: Frames per second, for arrays and for files that state none.
             layout: The order of their joints, such as "coco17".
             on_progress: Is called with the training steps done and their total.
-            **settings: The other settings of docs/lac.md, and the other hints of `acton.load`.
+            **settings: The others under segmentation in docs/settings.md, and the other hints of `acton.load`.
 
         Returns:
             The trained segmenter.
