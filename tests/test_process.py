@@ -1,6 +1,11 @@
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
+
+import acton
+
 PROGRAM = """
 import os, torch, acton
 from acton import process
@@ -23,3 +28,22 @@ assert "mallopt" in calls
 
 def test_a_fit_leaves_the_callers_process_as_it_found_it():
     subprocess.run([sys.executable, "-c", PROGRAM], check=True)
+
+
+def test_the_default_method_tokenizes_without_torch_and_as_it_does_with_it(corpus, corpus_folder, tmp_path):
+    fitted = acton.Tokenizer.fit(corpus[:6], sizes=[10], parts=["arms"], device="cpu")
+    fitted.save(tmp_path / "model")
+    program = "import sys; sys.modules['torch'] = None; from acton_platform.cli.app import main; main()"
+    words = "tokenize", tmp_path / "model", corpus_folder, "--out", tmp_path / "tokens.csv"
+    subprocess.run([sys.executable, "-c", program, *words], check=True)
+    columns = ["name", "start", "end", "acton"]
+    assert pd.read_csv(tmp_path / "tokens.csv")[columns].equals(fitted.tokenize(corpus_folder)[columns])
+
+    loaded, recording = acton.Tokenizer.load(tmp_path / "model"), corpus[7].recording
+    assert np.array_equal(loaded.features(recording, "arms"), fitted.features(recording, "arms"))
+    assert all(
+        value.cpu().equal(fitted.method.state_dict()[name]) for name, value in loaded.method.state_dict().items()
+    )
+    loaded.save(tmp_path / "again")
+    for file in (tmp_path / "model").iterdir():
+        assert file.read_bytes() == (tmp_path / "again" / file.name).read_bytes()

@@ -34,7 +34,7 @@ class Tokenized:
 
     @cached_property
     def counts(self) -> tuple[list[str], np.ndarray]:
-        """Its labels, of which the empty one is the background, and (actons of every K, labels): their shared frames."""
+        """Its labels, of which the empty one is the background, and the frames of each (acton of any K, label)."""
         flags = label_flags(self.take, classes := classes_of([self.take]))
         frames, columns = np.nonzero(np.c_[flags, ~flags.any(1)])
         rows, shape = self.rows(list(self.actons))[:, frames], (sum(self.actons) + 1, len(classes) + 1)
@@ -43,7 +43,7 @@ class Tokenized:
         ]
 
     def rows(self, sizes: Sequence[int]) -> np.ndarray:
-        """(sizes x people, frames): actons numbered on through those lexicons. NO_ACTON is the number after the last."""
+        """(sizes x people, frames): actons numbered on through those lexicons. NO_ACTON comes after the last."""
         firsts = np.cumsum([0, *sizes])
         actons = np.stack([self.actons[size] for size in sizes])
         return np.where(actons == NO_ACTON, firsts[-1], actons + firsts[:-1, None, None]).reshape(-1, actons.shape[2])

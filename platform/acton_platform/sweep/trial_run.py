@@ -173,7 +173,7 @@ class TrialRun:
 
         def read(folder: Path) -> Tokenizers:
             stored = Tokenizer.load(folder / TOKENIZER, str(self.device) if recipe.parts else "cpu")
-            whole = replace(stored, recipe=recipe, method=method, device=self.device)
+            whole = replace(stored, recipe=recipe, encoder=method, place=self.device)
             return whole, {fold: replace(whole, lexicons=read_lexicons(folder / file)) for fold, file in files.items()}
 
         artifacts = list({TOKENIZER, *(file.partition("/")[0] for file in files.values())})
