@@ -72,7 +72,9 @@ def test_the_readmes_table_is_that_of_the_results():
 def test_every_command_ends_its_help_with_examples():
     assert EXAMPLES.keys() == COMMANDS.keys()
     for name in COMMANDS:
-        assert re.search(rf"\nExamples:\n(  # .+\n  acton {name}\b.*\n)+$", CliRunner().invoke(app, [name, "-h"]).stdout)
+        assert re.search(
+            rf"\nExamples:\n(  # .+\n  acton {name}\b.*\n)+$", CliRunner().invoke(app, [name, "-h"]).stdout
+        )
 
 
 def test_every_command_line_in_the_manual_parses():
