@@ -85,4 +85,5 @@ bench: install ## speed and memory, as ratios within one run: [ARGS="job ..."]
 
 docs: install ## renew the generated pages, and build the manual as a site in site/
 	$(BIN)/python -m docs.tools.reference
+	rm -rf site
 	$(BIN)/python -m docs.tools.site site

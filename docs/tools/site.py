@@ -20,7 +20,6 @@ def build(out: Path, root: Path = ROOT) -> int:
         for name in SOURCES:
             (root / name).copy_into(work / "pages")
         (work / "pages/docs/tools" / CONFIG).move_into(work)
-        shutil.rmtree(work / "pages/docs/tools")
         status = subprocess.run([sys.executable, "-m", "zensical", "build", "--strict"], cwd=work).returncode
         if not status:
             shutil.copytree(work / "site", out, dirs_exist_ok=True)
