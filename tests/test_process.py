@@ -37,7 +37,8 @@ def test_the_default_method_tokenizes_without_torch_and_as_it_does_with_it(corpu
     words = "tokenize", tmp_path / "model", corpus_folder, "--out", tmp_path / "tokens.csv"
     subprocess.run([sys.executable, "-c", program, *words], check=True)
     columns = ["name", "start", "end", "acton"]
-    assert pd.read_csv(tmp_path / "tokens.csv")[columns].equals(fitted.tokenize(corpus_folder)[columns])
+    found, expected = pd.read_csv(tmp_path / "tokens.csv"), fitted.tokenize(corpus_folder)
+    assert np.array_equal(found[columns], expected[columns])
 
     loaded, recording = acton.Tokenizer.load(tmp_path / "model"), corpus[7].recording
     assert np.array_equal(loaded.features(recording, "arms"), fitted.features(recording, "arms"))
