@@ -119,6 +119,7 @@ def test_a_broken_link_fails_the_build(tmp_path, monkeypatch, capfd):
     assert "page does not exist" in "".join(capfd.readouterr())
 
 
+@pytest.mark.slow
 def test_the_learning_curve_rises_with_k_as_far_as_the_motion_allows(corpus, tmp_path, monkeypatch):
     curve = import_file(ROOT / "examples/learning_curve.py")
     monkeypatch.setattr(curve, "SHARES", (1 / 2,))

@@ -10,7 +10,7 @@ import acton
 from acton.datasets import fetching
 from acton_platform.cluster.local import LocalCluster, free_port
 from support import browser_page, run_acton, write_aistpp_folder
-from tutorials import PAGES, follow, name_actons
+from tutorials import LABELS, PAGES, follow, label_two_of_each, name_actons
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +37,10 @@ def test_video(clips):
 
 
 def test_animation():
-    follow("animation.md")
+    follow("animation.md", by_hand={"tags.csv": label_two_of_each})
+    groups, tags = pd.read_csv("groups.csv"), pd.read_csv("tags.csv")
+    assert groups.groupby(groups["name"].str[:5])["label"].nunique().tolist() == [1] * 4
+    assert len(tags) == 12 and tags["label"].tolist() == tags["name"].str[:5].map(LABELS).tolist()
     hits = pd.read_csv("hits.csv")
     assert hits["name"][:2].str.startswith("g0-c0").all()
     clips = [acton.load(f"clips/{hit.name}_{hit.Index}.bvh") for hit in hits.itertuples()]

@@ -8,12 +8,14 @@ import subprocess
 from contextlib import redirect_stdout
 from pathlib import Path
 
+import pandas as pd
 from typer.testing import CliRunner
 
 from acton_platform.cli.app import app
 
 PAGES = Path(__file__).parents[1] / "docs" / "tutorials"
 BLOCK = re.compile(r"(?:Save this as `(?P<file>\S+)`:\n\n)?^```(?P<language>\w+)\n(?P<text>.*?)^```", re.M | re.S)
+LABELS = {"g0-c0": "warm-up", "g0-c1": "solo", "g1-c0": "duet", "g1-c1": "finale"}
 NUMBER = re.compile(r"[-+]?\d[\d.]*")
 
 
@@ -31,7 +33,7 @@ def follow(page, acton=in_this_process, by_hand=None):
     """Takes every step in the working folder, and gives the names that the page's Python defined.
 
     Each line of a `text` block must have been printed by the block before it. Only its numbers may differ, as they do
-    between processors. `by_hand` is what the reader does between commands, by the file that it leaves for a later one.
+    between processors. `by_hand` is what the reader does between commands, by a word of the command that follows.
     """
     names, printed, by_hand = {}, "", dict(by_hand or {})
     for file, language, text in (block.groups() for block in _blocks(page)):
@@ -56,8 +58,8 @@ def _blocks(page):
 
 def _run(line, acton, by_hand):
     program, *words = shlex.split(line)
-    for file in by_hand.keys() & set(words):
-        by_hand.pop(file)()
+    for word in by_hand.keys() & set(words):
+        by_hand.pop(word)()
     if program == "acton":
         return acton(words)
     if program == "python":
@@ -80,3 +82,10 @@ def name_actons(page, report, names):
     with page.expect_download() as download:
         page.click("#names-download")
     download.value.save_as("names.csv")
+
+
+def label_two_of_each():
+    """As the animator's tutorial says."""
+    index = pd.read_csv("library/index.csv", dtype=str)
+    index["label"] = index["name"].str[:5].map(LABELS).where(index["name"].str.endswith(("p00", "p01")))
+    index.to_csv("library/index.csv", index=False)

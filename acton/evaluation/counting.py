@@ -24,7 +24,9 @@ class CountingConfig:
     repetitions: str | None = None
     """A table of name, start and end. By default it is the corpus's repetitions.csv, or else its segments.csv."""
     draws: int = 10
+    """The number of times that the bouts are cut and joined at random."""
     most_repetitions: int = 10
+    """A bout is cut to a random number of repetitions, from two to this."""
     joined: int = 3
     """How many of one performer's bouts make one recording."""
     camera: bool = True

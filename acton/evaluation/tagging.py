@@ -30,8 +30,9 @@ SCORE_BINS = 5
 @dataclass(kw_only=True)
 class TaggingConfig:
     examples: int = 3
-    """For each class."""
+    """The number of labelled examples of each class."""
     draws: int = 10
+    """The number of random choices of those examples."""
     example_data: str | None = None
     """Another corpus with the same labels, whose train split gives the examples."""
 

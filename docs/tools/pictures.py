@@ -18,7 +18,7 @@ from acton.writers import animation
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 from support import SHARED, browser_page, run_acton
-from tutorials import follow, name_actons, saved_files
+from tutorials import follow, label_two_of_each, name_actons, saved_files
 
 IMAGES = Path(__file__).parents[1] / "images"
 PIXELS, RATE, MARGIN, ROW = 280, 20, 14, 26
@@ -79,7 +79,7 @@ def video() -> None:
 
 
 def library() -> None:
-    follow("animation.md")
+    follow("animation.md", by_hand={"tags.csv": label_two_of_each})
     Path("hero.gif").copy(IMAGES / "animation-hero.gif")
     with browser_page() as page:
         page.set_viewport_size({"width": 1200, "height": 640})

@@ -7,6 +7,7 @@ import re
 from annotationlib import Format
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, asdict, fields, is_dataclass
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from textwrap import dedent
@@ -200,11 +201,15 @@ def _meanings(config: Any, prefix: str = "") -> dict[str, str]:
 def _meaning(config: type, name: str) -> str:
     """The string under the field, in the class or in the nearest one that it extends."""
     for owner in filter(is_dataclass, config.__mro__):
-        body = ast.parse(inspect.getsource(owner)).body[0].body
-        for field, following in pairwise(body):
+        for field, following in pairwise(_statements(owner)):
             if isinstance(field, ast.AnnAssign) and field.target.id == name and isinstance(following, ast.Expr):
                 return _text(following.value.value)
     raise ValueError(f"{config.__name__}.{name}: say what this setting means, in a string under it.")
+
+
+@cache
+def _statements(config: type) -> list[Any]:
+    return ast.parse(inspect.getsource(config)).body[0].body
 
 
 def _flat(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -41,6 +41,7 @@ EXAMPLES: dict[str, dict[str, str]] = {
     },
     "search": {
         "Find where else two seconds of a take occur": "model take.bvh@2-4 my_takes --top 20 --out hits.csv",
+        "Find each take's best hit, on either side": "model kick.bvh my_takes --per-take --mirror --out hits.csv",
         "Find a filmed movement in motion capture": "model clip.mp4@2-4 my_takes --out hits.csv",
     },
     "align": {
@@ -55,6 +56,11 @@ EXAMPLES: dict[str, dict[str, str]] = {
     },
     "usage": {
         "Find the actons that differ between groups": "model my_takes --by group --k 30 --out usage.csv",
+        "Plot the differences between two of them": "model my_takes --groups novice expert --plot usage.pdf",
+    },
+    "tag": {
+        "Label the takes from the few that have a label in index.csv": "model my_takes --out tags.csv",
+        "Sort takes that have no labels into eight groups": "model my_takes --groups 8 --out groups.csv",
     },
     "detect": {
         "Find the actions of segments.csv in the other recordings": "model my_takes --out detections.csv",
