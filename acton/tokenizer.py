@@ -349,7 +349,7 @@ class Tokenizer:
             **hints: The other hints of `acton.load`.
 
         Returns:
-            A row per segment: name, start, end, acton, start_seconds, end_seconds, person, distance and unlikeness.
+            A row per segment: name, start, end, acton, start_seconds, end_seconds, person, distance, unlikeness and k.
             Frames are the source's, from 0, with the end excluded. For phrases, `phrase` and its `actons` replace
             `acton`, and the table ends at `person`.
 
@@ -498,7 +498,8 @@ class Tokenizer:
 
     def table(self, transcripts: Iterable[Transcript], size: int, level: str = "actons") -> pd.DataFrame:
         """What `tokenize` gives."""
-        return segment_table(transcripts) if level.lower() == "actons" else self.phrases(size).table(transcripts)
+        table = segment_table if level.lower() == "actons" else self.phrases(size).table
+        return table(transcripts).assign(k=size)
 
     def transcript(self, recording: Recording, size: int, channel: str = WHOLE_BODY) -> Transcript:
         """Each source frame's acton, with a notice if the motion is of a kind that the model does not know."""

@@ -26,14 +26,23 @@ def find_pku_mmd(path: Path, split: str = "") -> Path | None:
 
 
 def load_pku_mmd(split_file: Path, hints: Settings, on_progress: OnProgress | None = None) -> Corpus:
-    """Labels are the class numbers, and the group is the view. The dataset names no performers."""
+    """Labels are the class numbers, and the group is the view.
+
+    The dataset names no performers. A take's number stands in for one, so that its three views are held out together.
+    """
     root, splits = _root(split_file), read_split(split_file)
     files = {name: path for name in sorted(splits) if (path := root / SKELETONS / f"{name}.txt").exists()}
     report_absent(splits, files, split_file, root / SKELETONS)
     spans = {name: read_labels(root / LABELS / f"{name}.txt") for name in files}
     cleaner = LabelCleaner()
     takes = tuple(
-        Take(r, group=r.name[-1], split=splits[r.name], intervals=cleaner.intervals(spans[r.name], r.frames))
+        Take(
+            r,
+            subject=r.name.partition("-")[0],
+            group=r.name[-1],
+            split=splits[r.name],
+            intervals=cleaner.intervals(spans[r.name], r.frames),
+        )
         for r in read_all(files, ranked(shared=hints), on_progress)
     )
     cleaner.report(root / LABELS)

@@ -19,6 +19,7 @@ class TokenSequence(TypedDict):
     durations: list[int]
     """In frames of the source file."""
     seconds: list[float]
+    k: NotRequired[int]
     acton_names: NotRequired[list[str]]
 
 
@@ -41,6 +42,8 @@ def token_sequences(segments: pd.DataFrame) -> list[TokenSequence]:
             durations=(ends[rows] - starts[rows]).tolist(),
             seconds=seconds[rows].tolist(),
         )
+        if "k" in segments:
+            sequence["k"] = int(segments["k"].iloc[rows[0]])
         if "acton_name" in segments:
             sequence["acton_names"] = segments["acton_name"].iloc[rows].fillna("").tolist()
         sequences.append(sequence)

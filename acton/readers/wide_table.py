@@ -29,6 +29,7 @@ ROLES = {
         "|pose(id|idx|index|no|nr|num|number)"
     ),
     "fps": re.compile("fps|framerate(hz)?"),
+    "shot": re.compile("videoshot"),
 }
 """Matched against a header cell's letters."""
 
@@ -64,8 +65,16 @@ def motion_from_rows(
     tracked = track_people("table", poses, frames, int(frames.max()) + 1, cells.get("person"), "person" not in cells)
     unit = _unit([header.names[parts[axis]] for parts in body.joints if parts for axis in body.axes[: poses.shape[2]]])
     notes = header.notes + body.notes + (FLAT,) * (poses.shape[2] < len(body.axes)) + tracked.notes
-    named = replace(tracked, joints=body.names, layout=body.layout, notes=notes)
+    named = replace(tracked, joints=body.names, layout=body.layout, notes=notes, cuts=_cuts(frames, cells.get("shot")))
     return split_subjects(replace(named, fps=fps, fps_is_guessed=guessed, units=unit or header.units, up=header.up))
+
+
+def _cuts(frames: np.ndarray, shots: np.ndarray | None) -> tuple[int, ...]:
+    """The first frame of each later shot."""
+    if shots is None:
+        return ()
+    firsts = pd.Series(frames)[shots != ""].groupby(name_numbers(shots[shots != ""])[0]).min()
+    return tuple(sorted(set(firsts.tolist()))[1:])
 
 
 def letters(cell: str) -> str:

@@ -48,6 +48,8 @@ def write_csv(recording: Recording, path: Path) -> None:
             poses = positions[:, start : start + ROWS_AT_ONCE].swapaxes(0, 1).astype(float)
             frames, people = np.divmod(np.arange(len(poses) * recording.people), recording.people)
             keys = {"frame": start + frames, "time (s)": ((start + frames) / recording.fps).round(6), "person": people}
+            if recording.cuts:
+                keys["video_shot"] = np.searchsorted(recording.cuts, start + frames, "right")
             values = poses.reshape(len(frames), -1).round(2 if units == "px" else 5)
             text = to_csv(pd.concat([pd.DataFrame(keys), pd.DataFrame(values, columns=columns)], axis=1))
             file.write(text.partition("\n")[2] if start else text)

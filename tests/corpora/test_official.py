@@ -36,6 +36,7 @@ def test_pku_mmd_in_both_splits_with_its_faulty_labels(dances, tmp_path, caplog)
     (tmp_path / "Label/Train_Label_PKU_final/0002-L.txt").write_text("7 9 3 1\n8 5 99999 2\n9 99990 99999 1\n\n")
     corpus = acton.load_corpus(tmp_path / "Split" / "cross-view.txt")
     assert {(take.group, take.split) for take in corpus} == {("L", "train"), ("M", "test"), ("R", "train")}
+    assert all(take.name.startswith(f"{take.subject}-") for take in corpus)
     assert corpus.takes[0].intervals == ((5, corpus.takes[0].recording.frames, "8"),)
     (message,) = caplog.messages
     assert "left out 1 that do not end" in message and "out 1 that lie outside" in message and "cut 1" in message

@@ -280,3 +280,15 @@ def test_a_large_corpus_lends_some_of_its_recordings_and_every_acton(fitted, cor
     actons = sorted(set(fitted.tokenize(corpus)["acton"]))
     parts = compose(fitted, corpus, actons=actons * 3).parts
     assert parts["acton"].tolist() == actons * 3 and parts["source"].nunique() < len(corpus) * 0.75
+
+
+@pytest.mark.parametrize("name", ["tokens.csv", "tokens.jsonl"])
+def test_tokens_are_danced_in_their_own_lexicon(fitted, corpus, tmp_path, name):
+    both, takes = fitted.with_sizes(corpus, [8]), corpus[:4]
+    tokens = both.tokenize(corpus[0].recording, 8)[:2]
+    acton.write_segments(tokens, tmp_path / name)
+    expected = compose(both, takes, k=8, tokens=tokens.drop(columns="k"))
+    assert compose(both, takes, tokens=tmp_path / name).parts.equals(expected.parts)
+    for tokenizer, k, cause in [(both, 25, "not k=25"), (fitted, None, "which this tokenizer lacks")]:
+        with pytest.raises(ActonError, match=f"{name}: its tokens were made with k=8, {cause}"):
+            compose(tokenizer, takes, k=k, tokens=tmp_path / name)

@@ -119,6 +119,7 @@ def test_cuts_and_absences_break_the_motion_of_one_person(squat, clips, tmp_path
     stretches = Body.fitting([recording], "core", 30, 2, repair=True).stretches(recording)
     assert [(stretch.start, stretch.end) for stretch in stretches] == [(0, 12), (12, 24), (44, 56)]
     assert recording.between(10, 30).cuts == (2, 14) and acton.load(edited).cuts == recording.cuts
+    assert acton.load(acton.export(recording, tmp_path / "poses.csv")[0]).cuts == recording.cuts
 
 
 def test_an_interrupted_video_resumes_to_the_same_poses_on_any_number_of_cores(

@@ -93,7 +93,7 @@ def compose(
         tokenizer: The model whose actons are chained.
         corpus: The motion to take instances from, in any form, whatever its split.
         seconds: The length of the dance.
-        k: The size of the lexicon. None takes the one nearest 100.
+        k: The size of the lexicon. None takes that of `tokens`, or else the one nearest 100.
         actons: Ids to dance in this order: once, or repeated to fill `seconds`.
         tokens: Actons to dance with their own durations, instead: a table as `tokenize` gives, or its .csv or .jsonl.
         rig: A file with the rig to dance on, or a `Recording` of one. None is the corpus's own, if it has one.
@@ -129,7 +129,8 @@ def compose(
             seconds is None and not wanted and chain == "random",
             "tokens say what to dance and for how long; leave out seconds, actons and chain.",
         )
-        script = read_tokens(tokens if isinstance(tokens, pd.DataFrame) else Path(tokens), size, usual_fps)
+        script = read_tokens(tokens if isinstance(tokens, pd.DataFrame) else Path(tokens), tokenizer, k, usual_fps)
+        size = script.size
     fps = (script and script.fps) or usual_fps if fps is None else fps
     require(RATES[0] <= fps <= RATES[1], f"fps={fps:g}: a dance has {RATES[0]} to {RATES[1]} frames a second.")
     longest = min(LONGEST_SECONDS, MOST_FRAMES / fps)

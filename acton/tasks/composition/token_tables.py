@@ -14,6 +14,7 @@ from acton.notices import notify
 from acton.readers.delimited import text_lines
 from acton.settings import require
 from acton.spreadsheets import require_columns
+from acton.tokenizer import Tokenizer
 
 NUMBERS = ("acton", "start", "end", "duration", "start_seconds", "end_seconds", "seconds")
 TIMES_ROUNDED_TO = 1e-4
@@ -26,6 +27,8 @@ class Tokens(NamedTuple):
     """Otherwise `lengths` are frames."""
     fps: float | None
     """The rate of those frames, where the table has seconds beside them."""
+    size: int
+    """Of their lexicon."""
 
     def durations(self, fps: float) -> np.ndarray:
         """In whole frames at that rate, with no rounding left over at the end."""
@@ -33,8 +36,8 @@ class Tokens(NamedTuple):
         return np.diff(np.round(np.cumsum(self.lengths) * scale), prepend=0).astype(int)
 
 
-def read_tokens(tokens: pd.DataFrame | Path, size: int, usual_fps: float) -> Tokens:
-    """Rows are taken in their order, one after the other."""
+def read_tokens(tokens: pd.DataFrame | Path, tokenizer: Tokenizer, k: int | None, usual_fps: float) -> Tokens:
+    """Rows are taken in their order, one after the other. Their own `k` counts, where they have one."""
     title, table = "tokens", tokens
     if isinstance(tokens, Path):
         check_suffix(tokens, [".csv", ".jsonl"])
@@ -50,13 +53,18 @@ def read_tokens(tokens: pd.DataFrame | Path, size: int, usual_fps: float) -> Tok
         if (lengths := seconds if frames is None else frames) is None:
             raise ActonError("it needs each token's length: start and end or duration, in frames; or seconds.")
         require((lengths > 0).all(), f"row {(lengths > 0).argmin()} does not last; an end must be after its start.")
+        sizes = sorted(set(pd.to_numeric(table["k"], errors="coerce").dropna())) if "k" in table else []
+        require(len(sizes) < 2, f"its tokens are of several lexicons, with k = {', '.join(f'{s:g}' for s in sizes)}.")
+        if sizes and (own := sizes[0]) != k:
+            require(k is None, f"its tokens were made with k={own:g}, not k={k}; leave k out.")
+            require(own in tokenizer.sizes, f"its tokens were made with k={own:g}, which this tokenizer lacks.")
+        size = int(sizes[0]) if sizes else tokenizer.choose_size(k)
         known = np.isin(actons := table["acton"].to_numpy(), range(size))
         require(known.all(), f"acton {actons[known.argmin()]:g}: this lexicon has 0 to {size - 1}; is k the same?")
     if "start" in table and "end" in table and (table["start"].to_numpy()[1:] != table["end"].to_numpy()[:-1]).any():
         notify(title, "its rows do not each start where the last one ends, and are danced one after the other")
-    return Tokens(
-        actons.astype(int), lengths, frames is None, None if frames is None else _rate(table, frames, usual_fps)
-    )
+    fps = None if frames is None else _rate(table, frames, usual_fps)
+    return Tokens(actons.astype(int), lengths, frames is None, fps, size)
 
 
 def _lengths(table: pd.DataFrame, start: str, end: str, whole: str) -> np.ndarray | None:
@@ -90,6 +98,7 @@ def _read_sequences(path: Path) -> pd.DataFrame:
                     "acton": found["tokens"],
                     "duration": found.get("durations"),
                     "seconds": found.get("seconds"),
+                    "k": found.get("k"),
                 }
                 tables.append(
                     pd.DataFrame({key: value for key, value in columns.items() if value is not None}, dtype=float)
