@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import chain, islice
@@ -28,12 +29,17 @@ def usable_cores() -> int:
 
 
 def in_threads[Item, Result](
-    work: Callable[[Item], Result], items: Iterable[Item], most_threads: int = MOST_THREADS
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    sharing: Callable[[int], AbstractContextManager[object]] = nullcontext,
 ) -> Iterator[Result]:
-    """As `map`, with results, notices and errors in order. `items` are drawn on the caller's thread, a few ahead."""
+    """As `map`, with results, notices and errors in order. `items` are drawn on the caller's thread, a few ahead.
+
+    `sharing` is entered, with the number of threads, for as long as there are several.
+    """
     rest = iter(items)
     items = chain(first := list(islice(rest, 2)), rest)
-    if len(first) < 2 or _is_worker.get() or (threads := min(usable_cores(), most_threads)) == 1:
+    if len(first) < 2 or _is_worker.get() or (threads := min(usable_cores(), MOST_THREADS)) == 1:
         yield from map(work, items)
         return
 
@@ -50,15 +56,16 @@ def in_threads[Item, Result](
         return result
 
     pool, waiting = ThreadPoolExecutor(threads), deque[Future[tuple[Result, Pending]]]()
-    try:
-        for item in items:
-            waiting.append(pool.submit(copy_context().run, run, item))
-            if len(waiting) > threads:
+    with sharing(threads):
+        try:
+            for item in items:
+                waiting.append(pool.submit(copy_context().run, run, item))
+                if len(waiting) > 2 * threads:
+                    yield finished(waiting.popleft())
+            while waiting:
                 yield finished(waiting.popleft())
-        while waiting:
-            yield finished(waiting.popleft())
-    finally:
-        pool.shutdown(cancel_futures=True)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The front door: fit, tokenize, save, load."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
@@ -364,7 +364,7 @@ class Tokenizer:
         self.check_tokens(k, channel, level)
         size = self.choose_size(k)
         recordings = resolve(motion, dict(hints, fps=fps, layout=layout)).recordings()
-        transcripts = self.channel(channel).each(partial(self.transcript, size=size, channel=channel), recordings)
+        transcripts = self.each(partial(self.transcript, size=size, channel=channel), recordings)
         return with_timeline(self.table(transcripts, size, level))
 
     def sequences(
@@ -484,7 +484,7 @@ class Tokenizer:
             require(frames, f"{recording.origin}: no frame has a whole body.")
             return total / frames
 
-        vectors = list(chosen.each(vector_of, resolve(motion, dict(hints, fps=fps, layout=layout)).recordings()))
+        vectors = list(self.each(vector_of, resolve(motion, dict(hints, fps=fps, layout=layout)).recordings()))
         width = chosen.lexicons[size].centroids.shape[1] if by_mean else size
         return np.array(vectors, np.float32).reshape(-1, width)
 
@@ -495,6 +495,10 @@ class Tokenizer:
             for piece in chosen.encode(stretch.motion, self.place, recording.origin):
                 total, frames = total + piece.sum(0, dtype=np.float64), frames + len(piece)
         return total, frames
+
+    def each(self, work: Callable[[Any], Any], recordings: Iterable[Any]) -> Iterator[Any]:
+        """As `map`, for work that tokenizes a recording: several at once, where that suits the encoder."""
+        return self.encoder.each(work, recordings, self.place)
 
     def table(self, transcripts: Iterable[Transcript], size: int, level: str = "actons") -> pd.DataFrame:
         """What `tokenize` gives."""

@@ -21,7 +21,7 @@ INTERNAL = {
     "SearchIndex": "holds indexed",
     "SyntheticConfig": "stream",
     "MotionVectorizer": "set_fit_request set_transform_request",
-    "Tokenizer": "from_takes from_method channel choose_size check_tokens table transcript transcribe",
+    "Tokenizer": "from_takes from_method channel choose_size check_tokens each table transcript transcribe",
 }
 """Methods that only the project's other modules call."""
 NOT_CONSTRUCTED = {"ActonError", "Corpus", "Recording", "SearchIndex", "Segmenter", "Tokenizer"}

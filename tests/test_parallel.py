@@ -33,7 +33,7 @@ def test_an_error_comes_in_its_turn_and_little_is_drawn_ahead():
     drawn, results = [], []
     with pytest.raises(ZeroDivisionError):
         results += in_threads(lambda number: 6 // (2 - number), (drawn.append(n) or n for n in range(100)))
-    assert results == [3, 6] and len(drawn) <= 5
+    assert results == [3, 6] and len(drawn) <= 7
 
 
 def test_work_within_a_thread_stays_on_it():

@@ -170,7 +170,7 @@ def _transcripts(
         return tokenizer.transcribe(take.recording, [size], keep=keep, rated=False)[size], pieces
 
     by_take = {}
-    for take, (transcript, pieces) in zip(takes, tokenizer.channel().each(transcribed, takes), strict=True):
+    for take, (transcript, pieces) in zip(takes, tokenizer.each(transcribed, takes), strict=True):
         by_take[take] = transcript
         for piece in pieces:
             sample.add(piece)

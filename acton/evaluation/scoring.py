@@ -34,7 +34,7 @@ class ScoreConfig:
 
 def score_fold(tokenizer: Tokenizer, fold: Fold, config: ScoreConfig) -> tuple[Scores, dict[int, list[Transcript]]]:
     """The scores, which follow the first person of each recording, and per K the tokens that they were taken on."""
-    takes, each = fold.train + fold.test, tokenizer.channel().each
+    takes, each = fold.train + fold.test, tokenizer.each
     transcribed = list(each(lambda take: tokenizer.transcribe(take.recording, tokenizer.sizes), takes))
     transcripts = {size: [by_size[size] for by_size in transcribed] for size in tokenizer.sizes}
     scorer = TokenScorer(fold)

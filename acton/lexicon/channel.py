@@ -1,6 +1,6 @@
 """A channel is one stream of actons: the whole body's, or a part's."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,6 @@ from acton.methods.encoder import Device, Encoder
 from acton.methods.encoding import encode_in_pieces
 from acton.methods.poses.isolation import isolated, part_body
 from acton.motion.body import Body
-from acton.parallel import in_threads
 from acton.process import release_freed_memory
 
 if TYPE_CHECKING:
@@ -38,10 +37,6 @@ class Channel:
             if not np.isfinite(piece).all():
                 raise ActonError(f"{origin}: the encoder gave features that are not finite numbers.")
             yield piece
-
-    def each[Item, Result](self, work: Callable[[Item], Result], recordings: Iterable[Item]) -> Iterator[Result]:
-        """As `map`, for work that encodes a recording: on several threads, where that suits the encoder."""
-        return in_threads(work, recordings) if self.encoder.is_threaded else map(work, recordings)
 
     def with_lexicons(
         self, motions: Sequence[np.ndarray], config: LexiconConfig, seed: int, device: torch.device

@@ -78,7 +78,7 @@ _TRAIN: Settings = {"learning_rate": 2e-3, "weight_decay": 0.05, "clip": 1.0}
 class AlignedStatistics(PhasedStatistics, LearnedMethod):
     Config = AlignedStatisticsConfig
     config: AlignedStatisticsConfig
-    prepared_per_part = is_threaded = False
+    prepared_per_part = False
     presets: ClassVar[Mapping[str, Settings]] = {
         "paper": _SHARED | {"train": _TRAIN | {"steps": 2000}},
         "small": _SHARED | {"model": {"network_width": 128, "crops": 24}, "train": _TRAIN | {"steps": 1000}},

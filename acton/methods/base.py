@@ -1,6 +1,7 @@
 """The contract that every method meets, built in or a user's own."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 from acton.methods.batches.bank import MotionBank
 from acton.methods.encoder import Device, Encoder
 from acton.motion.body import Body
+from acton.parallel import in_threads
 
 
 class Method(Encoder, nn.Module):
@@ -53,6 +55,13 @@ class Method(Encoder, nn.Module):
         with torch.no_grad():
             return self.encode(torch.from_numpy(motion).to(device)).float().cpu().numpy()
 
+    def each[Item, Result](
+        self, work: Callable[[Item], Result], recordings: Iterable[Item], device: Device
+    ) -> Iterator[Result]:
+        if not self.is_threaded or str(device) != "cpu":
+            return map(work, recordings)
+        return in_threads(work, recordings, _torch_threads_shared)
+
     def as_method(self, device: torch.device) -> Method:
         return self
 
@@ -80,3 +89,13 @@ class Learner[Data](nn.Module):
 
 class LearnedMethod(Method, Learner[MotionBank]):
     """A method that is trained, on the corpus's motion, after `prepare`."""
+
+
+@contextmanager
+def _torch_threads_shared(among: int) -> Iterator[None]:
+    found = torch.get_num_threads()
+    torch.set_num_threads(max(found // among, 1))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(found)

@@ -1,11 +1,12 @@
 """What tokenizing needs of a method. It imports no torch, which takes longer to start than a short file to tokenize."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from acton.motion.body import Body
+from acton.parallel import in_threads
 from acton.settings import Settings
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ class Encoder:
     presets: ClassVar[Mapping[str, Settings]] = {}
     """Per size, the settings that differ from the defaults, such as {"tiny": {"train.steps": 10}}."""
     is_threaded: ClassVar[bool] = False
-    """Several recordings are encoded at once, each on one thread. Otherwise torch shares each among its own threads."""
+    """Whether several recordings may be encoded at once on a CPU, which is quicker than sharing each among threads."""
     config: Any
     body: Body
 
@@ -49,6 +50,12 @@ class Encoder:
 
     def frames_in(self, seconds: float) -> int:
         return round(seconds * self.body.rate)
+
+    def each[Item, Result](
+        self, work: Callable[[Item], Result], recordings: Iterable[Item], device: Device
+    ) -> Iterator[Result]:
+        """As `map`, for work that encodes a recording: on several threads, where that suits the encoder."""
+        return in_threads(work, recordings) if self.is_threaded else map(work, recordings)
 
     def encode_arrays(self, motion: np.ndarray, device: Device) -> np.ndarray:
         """(clips, frames, joints, dims) -> (clips, frames, features), in float32."""

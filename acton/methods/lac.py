@@ -81,6 +81,7 @@ class Projected(nn.Module):
 class Lac(LearnedMethod):
     Config = LacConfig
     config: LacConfig
+    is_threaded = True
     presets: ClassVar[Mapping[str, Settings]] = {
         "paper": {
             "train": {"steps": 20_000, "learning_rate": 0.1, "warmup": 0.01, "weight_decay": 1e-4, "clip": 5.0},

@@ -12,6 +12,7 @@ from acton.motion.geometry import heading, hip_centre, norms, turned
 from acton.motion.rigs.contacts import LEVEL, arch_of, find_contacts
 from acton.motion.rigs.legs import Legs
 from acton.motion.rigs.rig import Animation, Pose
+from acton.parallel import in_threads
 from acton.settings import require
 from acton.tasks.composition.dancer import Dancer
 
@@ -48,10 +49,11 @@ class ClipLibrary:
     ) -> ClipLibrary:
         recordings = {take.name: take.recording for take in corpus}
         tracks, lost, speeds, own_speeds, tables, offset = [], [], [], [], [], 0
-        for (name, person), rows in _enough(segments, size, rng).groupby(["name", "person"], sort=False):
-            recording = recordings[name]
+        groups = list(_enough(segments, size, rng).groupby(["name", "person"], sort=False))
+        people = [(recordings[name], person - recordings[name].source.first_person) for (name, person), _ in groups]
+        danced = in_threads(lambda person: dancer.track(*person), people)
+        for (_, rows), (recording, _), (animation, seen) in zip(groups, people, danced, strict=True):
             step = recording.fps / fps
-            animation, seen = dancer.track(recording, person - recording.source.first_person)
             poses = resampled(seen, step)
             first, stop = (np.ceil(rows[edge] / step - 1e-6).clip(0, len(poses)) for edge in ("start", "end"))
             tables.append(rows.assign(first=first.astype(int) + offset, stop=stop.astype(int) + offset))
@@ -69,8 +71,8 @@ class ClipLibrary:
         legs, too_fast, feet = Legs.of(motion), [], []
         for track, seen_speeds in zip(tracks, speeds, strict=True):
             pose = track.pose()
-            danced = np.fmax(joint_speeds(pose.positions[:, track.rig.joints], fps), seen_speeds)
-            too_fast.append(np.r_[danced.max(1) > overall, False])
+            fastest = np.fmax(joint_speeds(pose.positions[:, track.rig.joints], fps), seen_speeds)
+            too_fast.append(np.r_[fastest.max(1) > overall, False])
             feet.append(legs.feet(pose) if legs else np.zeros((len(track), 2, 2, 3)))
         planted = np.concatenate([find_contacts(each, fps).planted for each in feet])
         lasting = instances["stop"] - instances["first"] >= SHORTEST_SECONDS * fps

@@ -90,7 +90,7 @@ def detect_actions(
     corpus = load_corpus(corpus, fps=fps, layout=layout, **hints)
     labelled, rest = divide(corpus)
     sizes, tokenized = sorted(tokenizer.sizes) if k is None else [tokenizer.choose_size(k)], []
-    for one in tokenizer.channel().each(lambda take: Tokenized.of(take, tokenizer, sizes), labelled + rest):
+    for one in tokenizer.each(lambda take: Tokenized.of(take, tokenizer, sizes), labelled + rest):
         tokenized.append(one)
         if on_progress:
             on_progress(len(tokenized), len(corpus))

@@ -241,14 +241,17 @@ class Segmenter:
             >>> segmenter.segment(corpus[:2]).columns.tolist()[:5]
             ['name', 'start', 'end', 'label', 'score']
         """
-        tables, inputs = [], resolve(motion, dict(hints, fps=fps, layout=layout))
-        for recording in inputs.recordings():
+        inputs = resolve(motion, dict(hints, fps=fps, layout=layout))
+
+        def table_of(recording: Recording) -> pd.DataFrame:
             probabilities = self._probabilities(recording)
             require(probabilities.any() or not inputs.is_single, f"{recording.origin}: no frame has a whole body.")
             _, start, end, label, score = events(probabilities, self.classifier.config, recording.fps)
             seconds = (start / recording.playback_fps).round(4), (end / recording.playback_fps).round(4)
             columns = recording.name, start, end, np.array(self.classes, object)[label], score.round(4), *seconds
-            tables.append(pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))))
+            return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
+
+        tables = list(self.classifier.encoder.each(table_of, inputs.recordings(), self.device))
         return with_timeline(pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=COLUMNS))
 
     def __repr__(self) -> str:

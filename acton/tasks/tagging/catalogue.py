@@ -106,7 +106,7 @@ def tag_takes(
     if inputs.errors:
         raise inputs.errors[0]
     given = checked_labels(inputs, labels, groups)
-    summaries = tokenizer.channel().each(partial(summarise, tokenizer, size=size), inputs.recordings())
+    summaries = tokenizer.each(partial(summarise, tokenizer, size=size), inputs.recordings())
     return tags_of(list(summaries), given, groups)
 
 

@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -31,7 +32,8 @@ def segment(
     segmenter = load_segmenter(model, tracking_uri, device)
     batch = resolve(sources, hints)
     check_apart([out], batch.files)
-    tables, failed = each_recording(batch, "Segmenting", segmenter.segment)
+    each = partial(segmenter.classifier.encoder.each, device=segmenter.device)
+    tables, failed = each_recording(batch, "Segmenting", segmenter.segment, each)
     if tables:
         write_text(out, to_csv(table := pd.concat(tables, ignore_index=True)))
         print(f"{out}: {len(table)} actions in {counted(len(tables), 'recording')}{left_out(failed)}")

@@ -51,9 +51,7 @@ def tag(
     if not batch.entries and batch.errors:
         raise batch.errors[0]
     labels = checked_labels(batch, None, groups)
-    summaries, failed = each_recording(
-        batch, "Tagging", partial(summarise, tokenizer, size=size), tokenizer.channel().each
-    )
+    summaries, failed = each_recording(batch, "Tagging", partial(summarise, tokenizer, size=size), tokenizer.each)
     if not summaries:
         raise Exit(1)  # each has been reported
     tags = tags_of(summaries, labels, groups)

@@ -96,7 +96,7 @@ def tokenize(
             waiting.clear()
             waiting_frames = 0
 
-    good, failed = each_recording(batch, "Tokenizing", encode, tokenizer.channel(channel).each, write)
+    good, failed = each_recording(batch, "Tokenizing", encode, tokenizer.each, write)
     tables += [tabulate(waiting)] if waiting else []
     if tables:
         write_segments(pd.concat(tables, ignore_index=True), out)
