@@ -170,7 +170,7 @@ def test_the_command_gives_a_stored_tokenizers_channels_and_phrases(tmp_path):
     for option, value in [("--level", "phrases"), ("--channel", "body"), ("--channel", "arms"), ("--channel", "kick")]:
         tokenize(model, out, option, value)  # each replaces the last, unasked
         found, expected = pd.read_csv(out), pd.read_csv(STORED / "v2" / f"{value}.csv")
-        pd.testing.assert_frame_equal(found, expected, atol=1e-3)
+        pd.testing.assert_frame_equal(found.drop(columns="k"), expected, atol=1e-3)
     tokenize(model, tmp_path / "tokens.eaf", "--level", "phrases")
     written = [int(value.text) for value in ElementTree.parse(tmp_path / "tokens.eaf").iter("ANNOTATION_VALUE")]
     assert written == pd.read_csv(STORED / "v2" / "phrases.csv")["phrase"].tolist()
@@ -189,6 +189,7 @@ def test_a_folder_that_lost_a_part_is_named(tmp_path):
     (folder / "parts.safetensors").unlink()
     with pytest.raises(ActonError, match=r"parts\.safetensors"):
         Tokenizer.load(folder)
+    (STORED / "v2" / "parts" / "parts.safetensors").copy_into(folder)
     tensors = load_file(folder / "lexicons.safetensors")
     save_file({name: one for name, one in tensors.items() if "kick" not in name}, folder / "lexicons.safetensors")
     with pytest.raises(ActonError, match=r"lexicons\.safetensors: 'kick/"):

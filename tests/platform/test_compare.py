@@ -190,7 +190,8 @@ def test_arrows_follow_the_docs_and_every_shipped_column_has_one():
     assert {metric for metric in shown if with_arrow(metric) == metric} == {"dwell", "phrase_merges"}
     lower = {metric for metric in shown if with_arrow(metric).endswith("↓") and not metric.endswith(("_mse", "_bits"))}
     lower = {metric for metric in lower if "_error" not in metric}
-    assert lower == {"f2", "phrase_strays", "view_from_motion", "identity_from_static"}
+    of_tasks = {"count_medley_share", "tag_false_copies", "tag_score_gap"}
+    assert lower == {"f2", "phrase_strays", "view_from_motion", "identity_from_static"} | of_tasks
 
 
 @pytest.mark.parametrize("format", ["text", "md", "tex", "html"])
