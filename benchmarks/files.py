@@ -69,4 +69,4 @@ def _fit(model: Path, settings: list[str]) -> Path:
 
 
 def _tokenize(model: Path, source: Path, cache: Path) -> tuple[float, float]:
-    return run_acton(cache, "tokenize", model, source, "--out", model.with_suffix(".csv"))
+    return run_acton(cache, "tokenize", model, source, "--out", model.with_suffix(".csv"), "--overwrite")
